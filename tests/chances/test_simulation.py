@@ -18,16 +18,6 @@ ROOT = Path(__file__).parent.parent.parent
 RULES = ROOT / "tests" / "rules"
 BASELINES = ROOT / "benchmarks" / "baselines"
 
-# When a pair changes seats, bunko.c takes its north or east partner first, where the rules take the one
-# to the left of the other pair. That makes `best_wins` 5.11 instead of 5.04, and touches no other figure
-# of the C, so here it is given the rules' order.
-RESEATING = {
-    "stay[t] = t ? !w : w;": "stay[t] = t ? w + 1 : w;",
-    "seat[4*t+stay[t]+2]": "seat[4*t+(stay[t]+2)%4]",
-    "seat[4*u+!stay[u]];": "seat[4*u+(stay[u]+1)%4];",
-    "seat[4*u+!stay[u]+2]": "seat[4*u+(stay[u]+3)%4]",
-}
-
 
 def figures(found):
     return replace(found, seconds=0, engine="", notes=())
@@ -40,12 +30,7 @@ def baseline(tmp_path_factory):
         pytest.skip("needs gcc")
     folder = tmp_path_factory.mktemp("baselines")
     for name in ("bunko", "pachisi"):
-        text = (BASELINES / f"{name}.c").read_text()
-        for written, wanted in RESEATING.items() if name == "bunko" else ():
-            assert text.count(written) == 1
-            text = text.replace(written, wanted)
-        command = ["gcc", "-O2", "-I", BASELINES, "-x", "c", "-", "-o", folder / name, "-lm"]
-        subprocess.run(command, input=text.encode(), check=True)
+        subprocess.run(["gcc", "-O2", BASELINES / f"{name}.c", "-o", folder / name, "-lm"], check=True)
     return lambda name, *args: json.loads(subprocess.check_output([folder / name, *map(str, args)]))
 
 
