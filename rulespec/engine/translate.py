@@ -205,13 +205,11 @@ class Translator:
                 return [*lines[1:], f"{pad}if {body}: return True", "return False"]
             case "sum":
                 return [*lines, f"{pad}r += {body}", "return r"]
-        better = f"{pad}if r is None or x {'<' if fold.kind == 'min' else '>'} r: r = x"
-        return [
-            *lines,
-            f"{pad}x = {body}",
-            better,
-            f"return fail({self._keep(fold.empty)}) if r is None else r",
-        ]
+            case "min" | "max":
+                better = f"{pad}if r is None or x {'<' if fold.kind == 'min' else '>'} r: r = x"
+                last = f"return fail({self._keep(fold.empty)}) if r is None else r"
+                return [*lines, f"{pad}x = {body}", better, last]
+        assert_never(fold.kind)
 
     def _legal(self, guard: c.Function) -> str:
         """Each leading condition is tested in the outermost loop that it can be, which changes no outcome."""

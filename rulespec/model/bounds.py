@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, assert_never
 
 Operator = Literal["+", "-", "*", "//", "%", "min", "max", "<", "<=", "==", "!="]
 Interval = tuple[int | None, int | None]
@@ -38,9 +38,11 @@ def interval(op: Operator, a: Interval, b: Interval) -> Interval:
             return _truth(_below(a1, b0), _both(operator.le, b1, a0))
         case "<=":
             return _truth(_both(operator.le, a1, b0), _below(b1, a0))
-    same = a0 is not None and a0 == a1 == b0 == b1
-    apart = _below(a1, b0) or _below(b1, a0)
-    return _truth(same, apart) if op == "==" else _truth(apart, same)
+        case "==" | "!=":
+            same = a0 is not None and a0 == a1 == b0 == b1
+            apart = _below(a1, b0) or _below(b1, a0)
+            return _truth(same, apart) if op == "==" else _truth(apart, same)
+    assert_never(op)
 
 
 def _both(apply: Callable[[int, int], int], x: int | None, y: int | None) -> int | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import assert_never
 
 from rulespec.model import analysis
 from rulespec.model import core as c
@@ -73,6 +74,10 @@ class Dependence:
                     for parameter, arg in zip(statement.procedure.parameters, statement.args, strict=True):
                         self._flow(parameter, arg, context)
                     self._procedure(statement.procedure)
+                case c.Roll() | c.Shuffle() | c.Shape():
+                    pass  # These read no state and write none.
+                case _:
+                    assert_never(statement)
 
     def _flow(self, target: _Source, node: analysis.Node, context: set[_Source]) -> None:
         self._needs[target] |= _sources(node) | context

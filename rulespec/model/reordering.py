@@ -13,7 +13,7 @@ import random
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, assert_never, cast
 
 from rulespec.model import analysis, types
 from rulespec.model import core as c
@@ -103,6 +103,10 @@ class _Runner(Evaluator):
                     self.block(line.procedure.body, dict(zip(line.procedure.parameters, args, strict=True)))
                 case c.Roll() | c.Pick() | c.Shuffle():
                     env[line.local] = self._draw(line, env)
+                case c.Shape():
+                    pass
+                case _:
+                    assert_never(line)
         return env
 
     def _draw(self, draw: c.Draw, env: Locals) -> Value:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from typing import assert_never
 
 from rulespec.errors import RulesError
 from rulespec.model import analysis
@@ -57,5 +58,8 @@ def _kept(block: c.Block, names: Collection[str], lost: set[c.Local]) -> Iterato
                     yield replace(statement, procedure=without(statement.procedure, names))
             case c.Bind() if tainted(statement):
                 lost.add(statement.local)
-            case _ if not tainted(statement):
-                yield statement
+            case c.Bind() | c.Store() | c.Roll() | c.Pick() | c.Shuffle() | c.Shape():
+                if not tainted(statement):
+                    yield statement
+            case _:
+                assert_never(statement)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import cast
+from typing import assert_never, cast
 
 from rulespec.errors import error
 from rulespec.model import build, limits, types
@@ -62,7 +62,9 @@ def _declare(entry: Entry, scope: Scope) -> Meaning:
             if node.kind == "possible":
                 actions.forbid(scope, "`possible`", "old")
             return claim
-    raise AssertionError("an example is lowered when it is run")
+        case t.Example():
+            raise AssertionError("an example is lowered when it is run")
+    assert_never(node)
 
 
 def _fixed(node: t.Expr, allowed: Type, what: str, scope: Scope) -> c.Const:

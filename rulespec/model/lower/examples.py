@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import cast
+from typing import assert_never, cast
 
 from rulespec.errors import did_you_mean, error
 from rulespec.model import core as c
@@ -71,6 +71,10 @@ def steps(node: t.Example, scope: Scope) -> tuple[ExampleStep, ...]:
                     found.append(Expect(line, condition))
                 case t.Do() | t.Forbid():
                     found.append(_attempt(line, scope))
+                case t.Set() | t.Remark():
+                    pass
+                case _:
+                    assert_never(line)
     return tuple(found)
 
 

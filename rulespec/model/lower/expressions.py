@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import cast
+from typing import assert_never, cast
 
 from rulespec.errors import Problem, RulesError, error
 from rulespec.model import build, limits, types
@@ -80,6 +80,7 @@ def _lower(node: t.Expr, scope: Scope) -> c.Expr:
             )
         case t.Range() | t.Enum():
             raise error("wrong-kind", "a range is not a value", node.place, "use it after `in`, or as a type")
+    assert_never(node)
 
 
 def typed(node: t.Expr, wanted: Type, scope: Scope) -> c.Expr:

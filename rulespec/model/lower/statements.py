@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import cast
+from typing import assert_never, cast
 
 from rulespec.errors import error
 from rulespec.model import build, limits
@@ -79,6 +79,10 @@ def _statement(node: t.Statement, scope: Scope, out: list[c.Statement]) -> c.Exp
         case t.Draw():
             scope.note("shape", node.place)
             out.append(shapes.shape(node, scope))
+        case t.Remark():
+            pass
+        case _:
+            assert_never(node)
     return None
 
 

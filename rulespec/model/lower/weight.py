@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple, cast
+from typing import NamedTuple, assert_never, cast
 
 from rulespec.model import analysis, limits, types
 from rulespec.model import core as c
@@ -134,4 +134,6 @@ def _work(node: Node, inner: list[int]) -> int:
             return _DRAW * node.dice.count
         case c.Shuffle():
             return _DRAW * len(node.values)
-    return sum(inner)
+    if isinstance(node, c.Expr | c.Store | c.Bind | c.Run | c.Shape | c.Function | c.Procedure):
+        return sum(inner)
+    assert_never(node)
