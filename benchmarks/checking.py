@@ -17,9 +17,9 @@ from collections.abc import Sequence
 import psutil
 
 import rulespec
-from rulespec.engine.watch import SAFETY
-from rulespec.prove.goals import Effort, Goal, Subject
-from rulespec.prove.induction import Induction, claim_goal
+from rulespec.runtime.monitor import SAFETY
+from rulespec.smt.goals import Effort, Goal, Subject
+from rulespec.smt.houdini import Induction, claim_goal
 from rulespec.workers import OutOfTime, Pool
 
 # The game, its options, an option to vary, and the target in seconds.

@@ -16,7 +16,7 @@ sys.path.insert(0, str(ROOT))
 
 from rulespec.syntax import tree as t  # noqa: E402
 from rulespec.syntax.parser import parse  # noqa: E402
-from tests.model.excesses import HEAD, QUICK, SLOW  # noqa: E402
+from tests.lower.excesses import HEAD, QUICK, SLOW  # noqa: E402
 
 CAP = 1_000_000_000
 LOAD = f"""

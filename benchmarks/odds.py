@@ -66,7 +66,7 @@ def ours(name, *words):
 
 def solve_with(engine):
     import rulespec
-    from rulespec.chances.exact import work_out
+    from rulespec.markov.exact import work_out
 
     rules = rulespec.load(HERE / "race.rules", options={"home": SMALL})
     print(json.dumps(work_out(rules, engine=engine, fractions=False).to_json()))

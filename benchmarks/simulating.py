@@ -15,9 +15,9 @@ import time
 from pathlib import Path
 
 import rulespec
-from rulespec.chances.simulation import simulate
-from rulespec.engine.autoplay import Plan
-from rulespec.native.program import Program
+from rulespec.native.compiled import Program
+from rulespec.runtime.autoplay import Plan
+from rulespec.simulation.monte_carlo import simulate
 from rulespec.workers import cores
 
 HERE = Path(__file__).resolve().parent

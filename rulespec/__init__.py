@@ -11,28 +11,28 @@ from typing import TYPE_CHECKING
 from rulespec.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from rulespec.chances.exact import Odds, odds
-    from rulespec.chances.simulation import Simulation, simulate
     from rulespec.checking.report import Finding, Report
     from rulespec.checking.run import check
     from rulespec.errors import Problem, RulesError
-    from rulespec.model.rules import Rules, load
+    from rulespec.lower.rules import Rules, load
+    from rulespec.markov.exact import Odds, odds
     from rulespec.rulebook.publish import Book, book
+    from rulespec.simulation.monte_carlo import Simulation, simulate
 
 _HOMES = {
     "Book": "rulespec.rulebook.publish",
     "Finding": "rulespec.checking.report",
-    "Odds": "rulespec.chances.exact",
+    "Odds": "rulespec.markov.exact",
     "Problem": "rulespec.errors",
     "Report": "rulespec.checking.report",
-    "Rules": "rulespec.model.rules",
+    "Rules": "rulespec.lower.rules",
     "RulesError": "rulespec.errors",
-    "Simulation": "rulespec.chances.simulation",
+    "Simulation": "rulespec.simulation.monte_carlo",
     "book": "rulespec.rulebook.publish",
     "check": "rulespec.checking.run",
-    "load": "rulespec.model.rules",
-    "odds": "rulespec.chances.exact",
-    "simulate": "rulespec.chances.simulation",
+    "load": "rulespec.lower.rules",
+    "odds": "rulespec.markov.exact",
+    "simulate": "rulespec.simulation.monte_carlo",
 }
 
 __all__ = [

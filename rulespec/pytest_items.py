@@ -15,7 +15,7 @@ from rulespec.checking.run import check
 from rulespec.cli.console import render
 from rulespec.cli.verdicts import report_lines
 from rulespec.errors import RulesError
-from rulespec.model.rules import load
+from rulespec.lower.rules import load
 from rulespec.rulebook.advice import prose_warnings
 
 

@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from rulespec.decoding import read_text
 from rulespec.errors import Problem, RulesError
-from rulespec.model.files import open_files
-from rulespec.syntax.source import read_text
+from rulespec.link.files import open_files
 
 _PAUSE = 0.25
 

@@ -51,7 +51,7 @@ def test_nothing_is_collected_or_loaded_unasked(run, tmp_path):
     (tmp_path / "test_light.py").write_text(
         "import sys\n"
         "def test_light():\n"
-        "    assert not {'lark', 'z3', 'rulespec.model'} & set(sys.modules)\n"
+        "    assert not {'lark', 'z3', 'rulespec.lower'} & set(sys.modules)\n"
         "    assert 'rulespec.pytest_plugin' in sys.modules\n"
     )
     assert run()[:2] == (0, {"test_light::test_light": "passed"})

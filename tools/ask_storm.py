@@ -14,8 +14,8 @@ from fractions import Fraction
 from pathlib import Path
 
 import rulespec
-from rulespec.chances.exact import odds
 from rulespec.exporting.prism import prism_text
+from rulespec.markov.exact import odds
 from tests.generated.games import game_from_seed, load_text
 
 ROOT = Path(__file__).parents[1]

@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import rulespec
-from rulespec.changes.differences import differences
-from rulespec.model import catalogue, types
-from rulespec.model.catalogue import Listed
-from rulespec.model.clashes import find_clashes
-from rulespec.model.files import in_order, open_files
+from rulespec.diffing.differences import differences
+from rulespec.ir import types
+from rulespec.link import catalogue
+from rulespec.link.catalogue import Listed
+from rulespec.link.conflicts import find_clashes
+from rulespec.link.files import in_order, open_files
 from rulespec.storage import write_atomically
 
 PAGE = Path(__file__).parent.parent / "docs" / "gallery.md"

@@ -23,14 +23,14 @@ from typing import NamedTuple
 
 import rulespec
 from rulespec.checking.evidence import Clock, Evidence
-from rulespec.checking.inquiry import Request
+from rulespec.checking.portfolio import Request
+from rulespec.checking.random_testing import play_natively, play_unplanned
 from rulespec.checking.single import check_once
-from rulespec.checking.testing import play_natively, play_unplanned
-from rulespec.engine.watch import SAFETY
-from rulespec.model.files import library
-from rulespec.model.rules import Rules
-from rulespec.prove.goals import Effort, Goal, Subject
-from rulespec.prove.induction import Induction, claim_goal
+from rulespec.link.files import library
+from rulespec.lower.rules import Rules
+from rulespec.runtime.monitor import SAFETY
+from rulespec.smt.goals import Effort, Goal, Subject
+from rulespec.smt.houdini import Induction, claim_goal
 from rulespec.workers import OutOfTime, Pool, cores
 
 TESTING_STEPS = 20_000_000

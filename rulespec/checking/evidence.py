@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rulespec.engine.machine import Machine
-from rulespec.engine.record import Step
-from rulespec.engine.watch import Watcher
-from rulespec.model import core as c
-from rulespec.model.dependence import Dependence
+from rulespec.ir import core as c
+from rulespec.ir.dependence import Dependence
+from rulespec.runtime.machine import Machine
+from rulespec.runtime.monitor import Watcher
+from rulespec.runtime.steps import Step
 from rulespec.workers import OutOfTime
 
 

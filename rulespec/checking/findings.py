@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rulespec.checking.explain import explain
-from rulespec.checking.inquiry import Inquiry
+from rulespec.checking.diagnosis import explain
+from rulespec.checking.portfolio import Inquiry
 from rulespec.checking.report import Finding, blank
-from rulespec.engine import narrate
-from rulespec.engine.machine import Machine
-from rulespec.engine.record import Step
-from rulespec.engine.trace import replay, trace_json
-from rulespec.engine.watch import STOPPING
-from rulespec.model import types
-from rulespec.prove.goals import EACH_STATE, Doubt
+from rulespec.ir import types
+from rulespec.runtime.machine import Machine
+from rulespec.runtime.monitor import STOPPING
+from rulespec.runtime.steps import Step
+from rulespec.runtime.traces import replay, trace_json
+from rulespec.smt.goals import EACH_STATE, Doubt
+from rulespec.text import narration
 
 _MOST_CELLS_SHOWN = 16
 
@@ -74,7 +74,7 @@ def _failure(inquiry: Inquiry, found: Finding, steps: Sequence[Step], method: st
         assert again[-1].after == steps[-1].after
     else:
         assert found.name in inquiry.evidence.watcher_for(found.name).judge(again[-1])[1]
-    message, story = explain(rules, machine, found.name, again), tuple(narrate.story(rules.game, again))
+    message, story = explain(rules, machine, found.name, again), tuple(narration.story(rules.game, again))
     return replace(found, verdict="fails", method=method, trace=trace, message=message, story=story)
 
 
@@ -123,8 +123,8 @@ def _doubt(inquiry: Inquiry, doubt: Doubt) -> Iterator[str]:
     if doubt.stage != EACH_STATE:
         action = game.actions.get(doubt.stage, game.setup)
         draws = ", ".join(f"{name} = {value}" for name, value in doubt.draws)
-        changes = narrate.changes(game, doubt.before, tuple(map(_within, doubt.after, game.cell_types)))
-        call = narrate.call((action, doubt.args)) + (f" with {draws}" if draws else "")
+        changes = narration.changes(game, doubt.before, tuple(map(_within, doubt.after, game.cell_types)))
+        call = narration.call((action, doubt.args)) + (f" with {draws}" if draws else "")
         yield f"  {call}   {changes}".rstrip()
 
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable
 
 from rulespec.checking.evidence import Clock, silent
-from rulespec.checking.inquiry import Inquiry, Request
+from rulespec.checking.portfolio import Inquiry, Request
 from rulespec.checking.single import PATIENCE
-from rulespec.model.rules import Rules
-from rulespec.prove import jobs
-from rulespec.prove.goals import Effort
+from rulespec.lower.rules import Rules
+from rulespec.smt import jobs
+from rulespec.smt.goals import Effort
 from rulespec.workers import OutOfTime, Pool, cores
 
 

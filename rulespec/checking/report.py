@@ -10,7 +10,7 @@ from rulespec.errors import Place, Problem
 from rulespec.syntax import tree as t
 
 if TYPE_CHECKING:
-    from rulespec.model.rules import Rules
+    from rulespec.lower.rules import Rules
 
 Kind = Literal["builtin", "invariant", "possible", "example"]
 Verdict = Literal["holds", "fails", "open", "tested", "changed"]

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from rulespec.checking.report import Report, check_names
 from rulespec.errors import did_you_mean, error
-from rulespec.model.rules import Rules
+from rulespec.lower.rules import Rules
 from rulespec.storage import Cache, code_stamp
 
 
@@ -46,7 +46,7 @@ def check(
     else:
         # A check that has nothing new to do is spared these imports.
         from rulespec.checking.evidence import Clock, silent
-        from rulespec.checking.inquiry import Request
+        from rulespec.checking.portfolio import Request
         from rulespec.checking.single import check_once
         from rulespec.checking.varying import check_varied
         from rulespec.workers import Pool, cores

@@ -8,15 +8,15 @@ import random
 from collections.abc import Iterator, Sequence
 
 from rulespec.checking.evidence import Evidence
-from rulespec.engine.chance import Drawn, Given, Misfit
-from rulespec.engine.machine import Situation
-from rulespec.engine.outcomes import outcomes
-from rulespec.engine.record import Step, set_up, take
-from rulespec.engine.skewed import SkewedChance, any_skew
-from rulespec.engine.watch import Watcher
-from rulespec.model import analysis
-from rulespec.model import core as c
-from rulespec.model.types import Value
+from rulespec.ir import core as c
+from rulespec.ir import traversal
+from rulespec.ir.types import Value
+from rulespec.runtime.chance import Drawn, Given, Misfit
+from rulespec.runtime.machine import Situation
+from rulespec.runtime.monitor import Watcher
+from rulespec.runtime.outcomes import outcomes
+from rulespec.runtime.skewed import SkewedChance, any_skew
+from rulespec.runtime.steps import Step, set_up, take
 from rulespec.workers import OutOfTime
 
 _OUTCOMES_LISTED = 700
@@ -71,7 +71,7 @@ class _Shrinker:
         self.best = list(steps)
         self.left = allowance
         self.source = random.Random(0)
-        self.automatic = {rule for rule in evidence.game.rules if not analysis.effects(rule.procedure).draws}
+        self.automatic = {rule for rule in evidence.game.rules if not traversal.effects(rule.procedure).draws}
 
     def drop_steps(self) -> None:
         size = len(self.best) // 2

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from rulespec.checking.evidence import Clock
-from rulespec.checking.examples import Examiner
+from rulespec.checking.example_verdicts import Examiner
 from rulespec.checking.findings import finding
-from rulespec.checking.inquiry import Inquiry, Request
+from rulespec.checking.portfolio import Inquiry, Request
 from rulespec.checking.report import Report, example_names
-from rulespec.model.rules import Rules
-from rulespec.pictures.check import picture_problems
+from rulespec.lower.rules import Rules
+from rulespec.pictures.lints import picture_problems
 from rulespec.workers import Pool
 
 # Seconds for one set of options, where no time limit is given.

@@ -9,19 +9,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, cast
 
+from rulespec import limits
 from rulespec.checking.evidence import Clock
-from rulespec.checking.inquiry import Request
+from rulespec.checking.portfolio import Request
 from rulespec.checking.report import Finding, Report, blank
 from rulespec.checking.single import PATIENCE, check_once
-from rulespec.engine.watch import SAFETY
 from rulespec.errors import RulesError, error
-from rulespec.model import limits, types
-from rulespec.model.lower.game import Free
-from rulespec.model.rules import Rules
-from rulespec.model.settings import check_option_names, option_value
-from rulespec.model.stack import Stack
-from rulespec.prove.goals import Effort, Goal, Subject
-from rulespec.prove.induction import Induction, claim_goal
+from rulespec.ir import types
+from rulespec.link.stack import Stack
+from rulespec.lower.game import Free
+from rulespec.lower.rules import Rules
+from rulespec.lower.settings import check_option_names, option_value
+from rulespec.runtime.monitor import SAFETY
+from rulespec.smt.goals import Effort, Goal, Subject
+from rulespec.smt.houdini import Induction, claim_goal
 from rulespec.workers import OutOfTime, Pool, WorkerDied
 
 MOST_COMBINATIONS = 10_000

@@ -12,7 +12,7 @@ from rulespec.cli import console
 from rulespec.errors import error
 
 if TYPE_CHECKING:
-    from rulespec.model.rules import Rules
+    from rulespec.lower.rules import Rules
 
 
 def add_game(parser: argparse.ArgumentParser) -> None:
@@ -67,7 +67,7 @@ def settings(args: argparse.Namespace) -> dict[str, object]:
 
 def load_game(args: argparse.Namespace, game: str | None = None) -> Rules:
     """Load what `add_game` asked for, and show its warnings."""
-    from rulespec.model.rules import load
+    from rulespec.lower.rules import load
 
     rules = load(game or args.game, args.variants, settings(args))
     console.warn(rules.warnings)

@@ -7,12 +7,12 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from rulespec.engine import narrate
-from rulespec.engine.chance import FirstChance
-from rulespec.engine.machine import Machine, Situation
-from rulespec.engine.record import take
-from rulespec.engine.review import movers
-from rulespec.model import core as c
+from rulespec.ir import core as c
+from rulespec.runtime.chance import FirstChance
+from rulespec.runtime.machine import Machine, Situation
+from rulespec.runtime.review import movers
+from rulespec.runtime.steps import take
+from rulespec.text import narration
 
 # Up to this many moves get a line each, which says what the move does. More go in columns.
 _IN_FULL = 20
@@ -31,7 +31,7 @@ class Menu:
         self.state = state
         self.options = situation.options
         self.players = movers(situation)
-        self.calls = [narrate.call(option) for option in self.options]
+        self.calls = [narration.call(option) for option in self.options]
         self.say = say
 
     def ask(self) -> int | Literal["auto", "quit"]:
@@ -97,7 +97,7 @@ class Menu:
 
     def _effect(self, place: int) -> str:
         step = take(self.machine, self.state, *self.options[place], FirstChance())
-        return "(chance decides)" if step.draws else narrate.row(self.machine.game, step)[2]
+        return "(chance decides)" if step.draws else narration.row(self.machine.game, step)[2]
 
 
 def _squeezed(text: str) -> str:

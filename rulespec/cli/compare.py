@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulespec.cli import arguments, console
-from rulespec.cli.figures import add_settings, columns, games, mishaps, settings, shown, wind_up
+from rulespec.cli.estimates import add_settings, columns, games, mishaps, settings, shown, wind_up
 from rulespec.errors import RulesError, error, start_of
 from rulespec.storage import write_atomically
 
 if TYPE_CHECKING:
-    from rulespec.chances.comparison import Comparison, Difference
-    from rulespec.model.rules import Rules
+    from rulespec.lower.rules import Rules
+    from rulespec.simulation.comparison import Comparison, Difference
 
 _WIDTH = 100
 
@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rulespec.chances.comparison import compare
+    from rulespec.simulation.comparison import compare
 
     _make_sure_writable(args.csv, ".csv")
     _make_sure_writable(args.chart, ".png", ".svg", ".pdf")
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         text = found.to_csv()
         _write(args.csv, text.encode("utf-8" if text.isascii() else "utf-8-sig", errors="replace"))
     if args.chart:
-        from rulespec.chances.chart import chart
+        from rulespec.simulation.chart import chart
 
         _write(args.chart, chart(found, args.chart.suffix.lower()[1:]))
     if args.json:
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _load(args: argparse.Namespace) -> dict[str, Rules]:
     """The games, each under a short name of its own."""
-    from rulespec.model.rules import load
+    from rulespec.lower.rules import load
 
     stems = [Path(name).name.removesuffix(".rules") for name in (*args.compared, *args.variants)]
     if len(args.compared) == 1:
@@ -77,7 +77,7 @@ def _load(args: argparse.Namespace) -> dict[str, Rules]:
 
 
 def _report(found: Comparison, args: argparse.Namespace) -> list[str]:
-    from rulespec.chances.comparison import FEWEST_GAMES
+    from rulespec.simulation.comparison import FEWEST_GAMES
 
     first, *others = found.runs
     lines = [f"{games(args.games)} of {args.play} play each"]

@@ -11,7 +11,7 @@ from rulespec.cli import console
 from rulespec.errors import RulesError
 
 if TYPE_CHECKING:
-    from rulespec.model.rules import Rules
+    from rulespec.lower.rules import Rules
 
 SHELLS = ("bash", "zsh", "fish", "powershell")
 
@@ -61,13 +61,13 @@ def _paths(prefix: str, **_: object) -> list[str]:
 
 
 def _games(prefix: str, **_: object) -> list[str]:
-    from rulespec.model.files import library
+    from rulespec.link.files import library
 
     return [*library(), *_paths(prefix)]
 
 
 def _house_rules(prefix: str, parsed_args: argparse.Namespace, **_: object) -> list[str]:
-    from rulespec.model.files import LIBRARY, library
+    from rulespec.link.files import LIBRARY, library
 
     rules = _rules(parsed_args)
     home = LIBRARY / rules.stack.files[0].name if rules else LIBRARY
@@ -83,7 +83,7 @@ def _options(parsed_args: argparse.Namespace, **_: object) -> list[str]:
 
 
 def _settings(prefix: str, parsed_args: argparse.Namespace, **_: object) -> list[str]:
-    from rulespec.model import types
+    from rulespec.ir import types
 
     name, equals, _value = prefix.partition("=")
     rules = _rules(parsed_args)
@@ -109,7 +109,7 @@ def _codes(**_: object) -> list[str]:
 
 def _rules(args: argparse.Namespace) -> Rules | None:
     """The game on the line so far, if there is one and it loads."""
-    from rulespec.model.rules import load
+    from rulespec.lower.rules import load
 
     games = [vars(args).get(name) for name in ("game", "of", "compared", "games")]
     game = next((given for given in games if given and isinstance(given, str | list)), None)

@@ -13,9 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from rulespec.decoding import plain_row, read_text
 from rulespec.errors import Place, Problem, RulesError, start_of
-from rulespec.syntax.scanner import plain_row
-from rulespec.syntax.source import read_text
 
 _COLOURS = {"red": 31, "green": 32, "yellow": 33, "blue": 34, "bold": 1, "dim": 2}
 # A row longer than the first is shown only this far on each side of the place.

@@ -14,7 +14,7 @@ from rulespec.cli import arguments, console
 if TYPE_CHECKING:
     from fractions import Fraction
 
-    from rulespec.changes.records import Change, Differences, OptionChange, RollTable
+    from rulespec.diffing.records import Change, Differences, OptionChange, RollTable
 
 _MOST_LINES = 12
 _MOST_ROLLS = 6
@@ -29,8 +29,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rulespec.changes.differences import differences
-    from rulespec.model.rules import load
+    from rulespec.diffing.differences import differences
+    from rulespec.lower.rules import load
 
     standard = load(args.standard) if args.standard else None
     found = differences(arguments.load_game(args), standard)

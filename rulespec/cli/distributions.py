@@ -5,14 +5,14 @@ from __future__ import annotations
 import sys
 from fractions import Fraction
 
-from rulespec.chances.table import Distribution, Row
 from rulespec.cli import console
-from rulespec.cli.figures import columns
-from rulespec.engine import narrate
-from rulespec.model import core as c
-from rulespec.model import types
-from rulespec.model.rules import Rules
-from rulespec.model.types import Value
+from rulespec.cli.estimates import columns
+from rulespec.ir import core as c
+from rulespec.ir import types
+from rulespec.ir.types import Value
+from rulespec.lower.rules import Rules
+from rulespec.markov.distribution import Distribution, Row
+from rulespec.text import narration
 
 _LARGEST = Fraction(sys.float_info.max)
 
@@ -22,7 +22,7 @@ def report(rules: Rules, found: Distribution) -> list[str]:
     ways = f"{found.out_of:,} equally likely way{'' if found.out_of == 1 else 's'}"
     lines = [f"{console.paint(rules.title, 'bold')}: `{function.name}`, over {ways}"]
     if found.reads:
-        state = "; ".join(narrate.position(rules.game, found.state, found.reads))
+        state = "; ".join(narration.position(rules.game, found.state, found.reads))
         lines.append(f"It reads the state, which is taken as in an example's start: {state}")
     cases = _cases(found)
     rows = [[function.name, "ways", "chance", "exactly", "cases" if any(cases.values()) else ""]]
@@ -96,4 +96,4 @@ def _call(found: Distribution, row: Row) -> str:
 
 def _message(row: Row) -> str:
     assert isinstance(row.value, c.Fault)
-    return narrate.fault(row.value)
+    return narration.fault(row.value)

@@ -13,8 +13,8 @@ from rulespec.cli import arguments, console
 from rulespec.errors import error
 
 if TYPE_CHECKING:
-    from rulespec.engine.record import Step
-    from rulespec.model.rules import Rules
+    from rulespec.lower.rules import Rules
+    from rulespec.runtime.steps import Step
 
 MAX_STEPS = 100_000
 
@@ -52,16 +52,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rulespec.exporting import files
+    from rulespec.exporting import seals
 
     _refuse_idle_flags(args)
     if args.to == "smtlib":
         return _smtlib(args)
     if args.output:
-        files.make_sure_free([args.output])
+        seals.make_sure_free([args.output])
     text = _itf(args) if args.to == "itf" else _prism(args)
     if args.output:
-        files.write_files({args.output: text})
+        seals.write_files({args.output: text})
         _tell_written(args, [args.output])
     else:
         _show(args, text)
@@ -105,8 +105,8 @@ def _prism(args: argparse.Namespace) -> str:
 
 
 def _itf(args: argparse.Namespace) -> str:
-    from rulespec.engine.trace import replay_file
     from rulespec.exporting.itf import itf_text
+    from rulespec.runtime.traces import replay_file
 
     if _is_trace(args.game):
         replay = replay_file(Path(args.game))
@@ -117,7 +117,7 @@ def _itf(args: argparse.Namespace) -> str:
 
 
 def _random_play(rules: Rules, seed: int, most: int) -> list[Step]:
-    from rulespec.engine.autoplay import Autoplay, Plan
+    from rulespec.runtime.autoplay import Autoplay, Plan
 
     play = Autoplay(Plan(rules.game)).steps(seed, 0)
     steps = list(itertools.islice(play, min(most + 1, sys.maxsize)))
@@ -128,7 +128,7 @@ def _random_play(rules: Rules, seed: int, most: int) -> list[Step]:
 
 def _smtlib(args: argparse.Namespace) -> int:
     from rulespec.checking.obligations import smtlib_files
-    from rulespec.exporting import files, smtlib
+    from rulespec.exporting import seals, smt_scripts
 
     folder: Path | None = args.output
     if folder and folder.exists() and not folder.is_dir():
@@ -142,10 +142,10 @@ def _smtlib(args: argparse.Namespace) -> int:
             f"note: nothing in {rules.title} was proved by a solver, so there is no script", file=sys.stderr
         )
     if folder is None:
-        _show(args, smtlib.stream(obligations))
+        _show(args, smt_scripts.stream(obligations))
         return 0
-    texts = {folder / name: text for name, text in smtlib.scripts(obligations).items()}
-    files.write_files(texts)
+    texts = {folder / name: text for name, text in smt_scripts.scripts(obligations).items()}
+    seals.write_files(texts)
     if others := sorted(path.name for path in folder.glob("*.smt2") if path not in texts):
         named = ", ".join(others[:3]) + (f" and {len(others) - 3:,} more" if others[3:] else "")
         print(f"note: {folder} also holds scripts that are no part of this export: {named}", file=sys.stderr)

@@ -60,9 +60,9 @@ def run(args: argparse.Namespace) -> int:
 
 def _format(file: str, write: bool) -> str | None:
     """What formatting changes in the file, or None if nothing."""
+    from rulespec.decoding import read_text
     from rulespec.editor.formatting import formatted
-    from rulespec.model.files import library, locate
-    from rulespec.syntax.source import read_text
+    from rulespec.link.files import library, locate
 
     path = locate(file)
     if write and file in library() and path == library()[file]:
@@ -98,7 +98,7 @@ def _saved_like(before: bytes, text: str, laid_out: str) -> bytes:
 
     The author's editor goes on reading the file, and letters read in the wrong code page keep their bytes.
     """
-    from rulespec.syntax.source import tidy
+    from rulespec.decoding import tidy
 
     for encoding in _ENCODINGS:
         with contextlib.suppress(UnicodeError):

@@ -10,7 +10,7 @@ from rulespec.errors import error, start_of
 
 
 def is_folder(game: str) -> bool:
-    from rulespec.model.files import library
+    from rulespec.link.files import library
 
     return game not in library() and os.path.isdir(game)
 

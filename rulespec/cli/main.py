@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from rulespec.cli import console, streams
 from rulespec.errors import Problem, RulesError, did_you_mean, error
-from rulespec.syntax.limits import make_room
+from rulespec.limits import make_room
 from rulespec.version import VERSION
 
 # Each command's module in this package, and its line of help.

@@ -11,7 +11,7 @@ from rulespec.cli import arguments, console
 from rulespec.errors import error, start_of
 
 if TYPE_CHECKING:
-    from rulespec.model.files import RulesFile
+    from rulespec.link.files import RulesFile
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rulespec.changes.starter import openings, rows, starter_text
+    from rulespec.diffing.starter import openings, rows, starter_text
 
     path = _path(args.name)
     rules = arguments.load_game(args)

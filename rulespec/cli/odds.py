@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulespec.cli import arguments, console
-from rulespec.cli.figures import columns
+from rulespec.cli.estimates import columns
 from rulespec.errors import error
 
 if TYPE_CHECKING:
-    from rulespec.chances.exact import Figure, Odds, Stop
-    from rulespec.model.rules import Rules
+    from rulespec.lower.rules import Rules
+    from rulespec.markov.exact import Figure, Odds, Stop
 
 _LONGEST_FRACTION = 45
 _STEPS_TOLD = 12
@@ -44,10 +44,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.of is not None:
         return _of_table(args)
-    from rulespec.chances.exact import odds
-    from rulespec.chances.space.search import MAX_STATES
     from rulespec.cli import saving
-    from rulespec.engine.trace import trace_json
+    from rulespec.markov.exact import odds
+    from rulespec.markov.space.search import MAX_STATES
+    from rulespec.runtime.traces import trace_json
 
     rules = arguments.load_game(args)
     if args.save:
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _report(found: Odds) -> list[str]:
-    from rulespec.model import types
+    from rulespec.ir import types
 
     states = f"{found.states:,} state{'' if found.states == 1 else 's'}"
     lines = [f"{console.paint(found.rules.title, 'bold')}: {states}, {found.play} play"]
@@ -98,9 +98,9 @@ def _report(found: Odds) -> list[str]:
 
 
 def _stop(rules: Rules, name: str, stop: Stop) -> list[str]:
-    from rulespec.engine import narrate
-    from rulespec.engine.machine import Machine
-    from rulespec.engine.review import Review
+    from rulespec.runtime.machine import Machine
+    from rulespec.runtime.review import Review
+    from rulespec.text import narration
 
     head = f"  In {_chance(stop.chance)} of plays, {_STOP_WORDS[name]}."
     if not stop.play:
@@ -109,7 +109,7 @@ def _stop(rules: Rules, name: str, stop: Stop) -> list[str]:
     review.follow(stop.play[-1])
     checks = ("never_stuck", "one_rule_at_a_time", "in_range", "tables_complete", "tables_agree")
     why = next((flaw.message for check, flaw in review.flaws.items() if check in checks), None)
-    story = narrate.story(rules.game, stop.play)
+    story = narration.story(rules.game, stop.play)
     if len(story) > _STEPS_TOLD:
         story = [*story[:3], "...", *story[3 - _STEPS_TOLD :]]
     cause = f"{why[0].upper()}{why[1:]}." if why else "From there, such play never comes to an end."
@@ -145,8 +145,8 @@ def _chance(figure: Figure) -> str:
 
 
 def _of_table(args: argparse.Namespace) -> int:
-    from rulespec.chances.table import distribution
     from rulespec.cli import distributions
+    from rulespec.markov.distribution import distribution
 
     for flag, value in (("--play", args.play), ("--max-states", args.max_states), ("--save", args.save)):
         if value:

@@ -13,9 +13,9 @@ from rulespec.cli import arguments, console
 from rulespec.cli.saving import earlier_trace, save_trace
 
 if TYPE_CHECKING:
-    from rulespec.engine.autoplay import Autoplay
-    from rulespec.engine.record import Step
-    from rulespec.engine.review import Review
+    from rulespec.runtime.autoplay import Autoplay
+    from rulespec.runtime.review import Review
+    from rulespec.runtime.steps import Step
 
 MAX_STEPS = 100_000
 
@@ -35,11 +35,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rulespec.cli import telling
-    from rulespec.engine import narrate
-    from rulespec.engine.autoplay import Autoplay, Plan
-    from rulespec.engine.review import Review
-    from rulespec.engine.trace import trace_json
+    from rulespec.cli import endings
+    from rulespec.runtime.autoplay import Autoplay, Plan
+    from rulespec.runtime.review import Review
+    from rulespec.runtime.traces import trace_json
+    from rulespec.text import narration
 
     def say(line: str) -> None:
         """With --json, only a person who has moves to choose needs the story."""
@@ -58,16 +58,16 @@ def run(args: argparse.Namespace) -> int:
     try:
         for number, step in enumerate(_steps(review, player, seed, args, say)):
             told.append(step.to_json())
-            name, given, did = narrate.row(rules.game, step)
+            name, given, did = narration.row(rules.game, step)
             say(f"{number or '':>5}  {name:<{width}}  {'   '.join(filter(None, [given, did]))}".rstrip())
     finally:
         # An evening's game is worth keeping after Ctrl-C, too.
         if args.save and told:
             save_trace(args.save, trace_json(rules, []) | {"steps": told})
     if args.json:
-        console.print_json(telling.to_json(review, told) | {"seed": seed})
+        console.print_json(endings.to_json(review, told) | {"seed": seed})
     else:
-        say("\n".join(["", *telling.ending(review)]))
+        say("\n".join(["", *endings.ending(review)]))
         if review.ending == "unfinished" and review.steps == args.max_steps:
             say("That is the limit. --max-steps raises it.")
     return 0 if review.ending == "finished" else 1
@@ -76,10 +76,10 @@ def run(args: argparse.Namespace) -> int:
 def _steps(
     review: Review, player: Autoplay, seed: int, args: argparse.Namespace, say: Callable[[str], None]
 ) -> Iterator[Step]:
-    from rulespec.cli import telling
+    from rulespec.cli import endings
     from rulespec.cli.choosing import Menu
-    from rulespec.engine.record import set_up, take
-    from rulespec.engine.seeded import SeededChance
+    from rulespec.runtime.seeded import SeededChance
+    from rulespec.runtime.steps import set_up, take
 
     machine, chance, auto = review.machine, SeededChance(seed), args.auto
     step = set_up(machine, chance)
@@ -91,7 +91,7 @@ def _steps(
             return
         chosen = 0
         if situation.kind == "moves" and not auto:
-            say("\n".join(["", *telling.position(review.rules, review.state), ""]))
+            say("\n".join(["", *endings.position(review.rules, review.state), ""]))
             answer = Menu(machine, review.state, situation, say).ask()
             if answer == "quit":
                 return

@@ -16,11 +16,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rulespec.cli import telling
-    from rulespec.engine import narrate
-    from rulespec.engine.as_example import as_example
-    from rulespec.engine.review import Review
-    from rulespec.engine.trace import replay_file
+    from rulespec.cli import endings
+    from rulespec.runtime.as_example import as_example
+    from rulespec.runtime.review import Review
+    from rulespec.runtime.traces import replay_file
+    from rulespec.text import narration
 
     replay = replay_file(args.trace)
     rules = replay.rules
@@ -33,13 +33,13 @@ def run(args: argparse.Namespace) -> int:
     if args.as_example:
         example = as_example(rules, replay.machine, replay.steps, args.trace.stem, [*review.flaws.values()])
     if args.json:
-        found = telling.to_json(review, [step.to_json() for step in replay.steps])
+        found = endings.to_json(review, [step.to_json() for step in replay.steps])
         console.print_json(found | ({"example": example} if example else {}))
     elif example:
         print(example, end="")
     else:
-        story = narrate.story(rules.game, replay.steps)
+        story = narration.story(rules.game, replay.steps)
         met = [f"It shows that `{name}` is possible, at step {n}." for name, n in review.witnessed.items()]
         lines = [console.paint(rules.title, "bold"), "", *story, *([""] if story else [])]
-        print("\n".join([*lines, *telling.ending(review), *met]))
+        print("\n".join([*lines, *endings.ending(review), *met]))
     return 0

@@ -6,11 +6,11 @@ import argparse
 from typing import TYPE_CHECKING
 
 from rulespec.cli import arguments, console
-from rulespec.cli.figures import add_settings, columns, games, mishaps, settings, shown, wind_up
+from rulespec.cli.estimates import add_settings, columns, games, mishaps, settings, shown, wind_up
 
 if TYPE_CHECKING:
-    from rulespec.chances.simulation import Simulation
-    from rulespec.chances.tally import Figure
+    from rulespec.simulation.monte_carlo import Simulation
+    from rulespec.simulation.tally import Figure
 
 _BAR = 40
 
@@ -24,9 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rulespec.chances.simulation import simulate
     from rulespec.errors import did_you_mean, error
-    from rulespec.model import types
+    from rulespec.ir import types
+    from rulespec.simulation.monte_carlo import simulate
 
     rules = arguments.load_game(args)
     outcomes = rules.game.outcomes

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from rulespec.decoding import plain_row, read_text, tidy
 from rulespec.errors import Problem, RulesError
-from rulespec.model.files import open_files
-from rulespec.model.rules import Rules, load
+from rulespec.link.files import open_files
+from rulespec.lower.rules import Rules, load
 from rulespec.syntax import tree as t
 from rulespec.syntax.parser import parse
-from rulespec.syntax.scanner import LogicalLine, plain_row, scan
-from rulespec.syntax.source import read_text, tidy
+from rulespec.syntax.scanner import LogicalLine, scan
 
 # Taking a line out may leave others wrong, such as the head of its block or the users of its name.
 _SYNTAX_ROUNDS = 8

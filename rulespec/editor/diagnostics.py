@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from rulespec.editor.analysis import Analysis, Buffers
 from rulespec.errors import Place, Problem, RulesError, start_of
-from rulespec.model.rules import Rules
+from rulespec.lower.rules import Rules
 
 if TYPE_CHECKING:
     from rulespec.checking.report import Finding

@@ -9,12 +9,12 @@ from pathlib import Path
 from lsprotocol import types as lsp
 
 from rulespec.editor.analysis import Analysis, plain_rows
-from rulespec.editor.completion import completions
+from rulespec.editor.completer import completions
 from rulespec.editor.diagnostics import Mark
+from rulespec.editor.document_symbols import Heading, outline
 from rulespec.editor.formatting import formatted
 from rulespec.editor.hover import hover
-from rulespec.editor.outline import Heading, outline
-from rulespec.editor.positions import Positions
+from rulespec.editor.lsp_positions import Positions
 from rulespec.editor.symbols import Symbols, definition
 from rulespec.errors import Place, RulesError, start_of
 

@@ -6,11 +6,11 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rulespec.decoding import plain_row, tidy
 from rulespec.errors import RulesError, error, start_of
 from rulespec.syntax import tree as t
 from rulespec.syntax.parser import parse
-from rulespec.syntax.scanner import LogicalLine, Token, plain_row, scan
-from rulespec.syntax.source import tidy
+from rulespec.syntax.scanner import LogicalLine, Token, scan
 
 INDENT = "    "
 _OPENERS = ("(", "[")

@@ -7,18 +7,18 @@ from collections.abc import Iterable
 from pygments.lexer import RegexLexer, bygroups, include
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
-from rulespec.editor import words
+from rulespec.editor import keywords
 
 
 def _one_of(known: Iterable[str]) -> str:
     return rf"(?:{'|'.join(sorted(known))})(?!\w)"
 
 
-_JOINTS = _one_of({word for joints in words.JOINTS.values() for word in joints})
+_JOINTS = _one_of({word for joints in keywords.JOINTS.values() for word in joints})
 _CHANGE = r"(?:replace|extend|remove)[^\S\n]+"
 # No word is reserved, so one that is written to or indexed is a name.
 _NO_NAME = r"(?![^\S\n]*[+-]?=(?!=)|\[)"
-_NAMING = _one_of([*words.DECLARATIONS.keys() - {"finish", "setup"}, "case"])
+_NAMING = _one_of([*keywords.DECLARATIONS.keys() - {"finish", "setup"}, "case"])
 
 
 class RulesLexer(RegexLexer):
@@ -33,8 +33,11 @@ class RulesLexer(RegexLexer):
                 rf"^((?:{_CHANGE})?{_NAMING}|[^\S\n]+(?:{_CHANGE})?case)([^\S\n]+)(\w+)",
                 bygroups(Keyword, Whitespace, Name.Function),
             ),
-            (rf"^(?:{_CHANGE})?{_one_of(words.TOP)}{_NO_NAME}", Keyword),
-            (rf"^([^\S\n]*)((?:{_CHANGE})?{_one_of(words.INNER)}){_NO_NAME}", bygroups(Whitespace, Keyword)),
+            (rf"^(?:{_CHANGE})?{_one_of(keywords.TOP)}{_NO_NAME}", Keyword),
+            (
+                rf"^([^\S\n]*)((?:{_CHANGE})?{_one_of(keywords.INNER)}){_NO_NAME}",
+                bygroups(Whitespace, Keyword),
+            ),
             (r"[(\[]", Punctuation, "brackets"),
             include("code"),
         ],
@@ -44,10 +47,10 @@ class RulesLexer(RegexLexer):
             (r"\n|[^\S\n]+", Whitespace),
             (r"#.*", Comment.Single),
             (r'"(?:[^"\\\n]|\\.)*"|“[^”\n]*”', String),
-            (_one_of(words.CONSTANTS), Keyword.Constant),
-            (_one_of(words.OPERATORS), Operator.Word),
+            (_one_of(keywords.CONSTANTS), Keyword.Constant),
+            (_one_of(keywords.OPERATORS), Operator.Word),
             (rf"(?<=[\w\")\]”.] ){_JOINTS}(?= [\w(\[-])", Keyword),
-            (rf"{_one_of(words.BUILT_INS)}(?=\()|{_one_of(['can_move', 'bool'])}", Name.Builtin),
+            (rf"{_one_of(keywords.BUILT_INS)}(?=\()|{_one_of(['can_move', 'bool'])}", Name.Builtin),
             (r"[0-9]+(?!\w)", Number.Integer),
             (r"\w+", Name),
             (r"\.\.|//|[=!<>+-]=|[-+*%<>=|]", Operator),

@@ -6,16 +6,16 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from rulespec.editor import words
+from rulespec.editor import keywords
 from rulespec.editor.analysis import Analysis
 from rulespec.editor.symbols import Binding, Symbol, Symbols
 from rulespec.errors import Place, RulesError
-from rulespec.model import core as c
-from rulespec.model import types
-from rulespec.model.lower import domains, expressions
-from rulespec.model.lower.names import Stored
-from rulespec.model.lower.scope import Scope
-from rulespec.model.rules import Rules
+from rulespec.ir import core as c
+from rulespec.ir import types
+from rulespec.lower import domains, expressions
+from rulespec.lower.names import Stored
+from rulespec.lower.rules import Rules
+from rulespec.lower.scope import Scope
 from rulespec.syntax import tree as t
 from rulespec.syntax.scanner import tokenize
 
@@ -30,7 +30,13 @@ def hover(analysis: Analysis, line: int, column: int) -> tuple[str, Place] | Non
         return described(analysis, symbols, symbol), spot.node.place
     rows = analysis.own.rows if analysis.own else []
     row = rows[line - 1] if line <= len(rows) else ""
-    known = words.BUILT_INS if spot else words.INNER | words.CHANGES if row[:1].isspace() else words.TOP
+    known = (
+        keywords.BUILT_INS
+        if spot
+        else keywords.INNER | keywords.CHANGES
+        if row[:1].isspace()
+        else keywords.TOP
+    )
     for position, token in enumerate(tokenize(row, str(analysis.path), line)):
         here = token.place.column <= column < token.place.end_column
         if here and token.text in known and (spot or position == 0):

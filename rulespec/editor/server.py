@@ -26,7 +26,7 @@ from rulespec.editor.analysis import Analysis, Buffers
 from rulespec.editor.diagnostics import Mark, Saved
 from rulespec.editor.features import Features
 from rulespec.errors import Problem, start_of
-from rulespec.model.rules import Rules
+from rulespec.lower.rules import Rules
 from rulespec.version import VERSION
 from rulespec.workers import Pool, WorkerDied
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from rulespec.engine import narrate
-from rulespec.engine.record import Step
-from rulespec.exporting.files import BLANK_SEAL, sealed
-from rulespec.model import core as c
-from rulespec.model import types
-from rulespec.model.rules import Rules
+from rulespec.exporting.seals import BLANK_SEAL, sealed
+from rulespec.ir import core as c
+from rulespec.ir import types
+from rulespec.lower.rules import Rules
+from rulespec.runtime.steps import Step
+from rulespec.text import narration
 
 _TYPE_NAMES = {"number": "Int", "bool": "Bool", "enum": "Str"}
 
@@ -29,7 +29,7 @@ def itf_text(rules: Rules, steps: Sequence[Step]) -> str:
     states = []
     for index, step in enumerate(steps):
         if isinstance(step.after, c.Fault):
-            meta["fault"] = step.to_json() | {"message": narrate.fault(step.after)}
+            meta["fault"] = step.to_json() | {"message": narration.fault(step.after)}
         else:
             values = {variable.name: _variable(variable, step.after) for variable in game.variables}
             states.append(json.dumps({"#meta": {"index": index, **step.to_json()}, **values}))

@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from rulespec.chances.space import graph as g
-from rulespec.chances.space.search import TooMany, explore
-from rulespec.exporting.files import BLANK_SEAL, sealed
-from rulespec.model import types
-from rulespec.model.rules import Rules
+from rulespec.exporting.seals import BLANK_SEAL, sealed
+from rulespec.ir import types
+from rulespec.lower.rules import Rules
+from rulespec.markov.space import graph as g
+from rulespec.markov.space.search import TooMany, explore
 
 MAX_STATES = 50_000
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulespec.native import Unavailable
-from rulespec.native.code import ENTRY, Code
+from rulespec.native.llvm_writer import ENTRY, Code
 from rulespec.storage import Cache, code_stamp
 
 # Past this many lines, optimising takes longer than most runs.

@@ -5,9 +5,9 @@ from __future__ import annotations
 import functools
 from collections.abc import Mapping, Sequence
 
-from rulespec.native import make
-from rulespec.native.facts import Facts, learn, span
-from rulespec.native.tables import Tables
+from rulespec.native import simplify
+from rulespec.native.lookup_tables import Tables
+from rulespec.native.ranges import Facts, learn, span
 from rulespec.native.term import FALSE, LOOPS, ZERO, Op, Term, const, node
 
 
@@ -18,8 +18,8 @@ def any_of(turn: Term, body: Term) -> Term:
     if body.op == "and" or body.op == "or":
         steady = [part for part in body.args if not part.uses(turn)]
         if steady:
-            varying = make.junction(body.op, (part for part in body.args if part.uses(turn)))
-            return make.junction(body.op, [*steady, any_of(turn, varying)])
+            varying = simplify.junction(body.op, (part for part in body.args if part.uses(turn)))
+            return simplify.junction(body.op, [*steady, any_of(turn, varying)])
     return node("any", (turn, body), 0, 1)
 
 
@@ -34,13 +34,13 @@ def fold(op: Op, turn: Term, body: Term) -> Term:
         return any_of(turn, body)
     times = turn.size if op == "sum" else 2**turn.size - 1 if op == "mask" else 1
     if not body.uses(turn):
-        return make.multiply(body, const(times))
+        return simplify.multiply(body, const(times))
     return node(op, (turn, body), body.low * times, body.high * times)
 
 
 def rebuilt(term: Term, args: list[Term]) -> Term:
     if term.op not in LOOPS or tuple(args) == term.args:
-        return make.rebuilt(term, args)
+        return simplify.rebuilt(term, args)
     return until(*args) if term.op == "until" else fold(term.op, *args)
 
 
@@ -63,16 +63,16 @@ def unrolled(loop: Term) -> Term:
     bodies, *stops = ([replaced(part, {turn: const(n)}) for n in range(turn.size)] for part in loop.args[1:])
     match loop.op:
         case "any":
-            return make.either(*bodies)
+            return simplify.either(*bodies)
         case "sum":
-            return make.total(bodies)
+            return simplify.total(bodies)
         case "mask":
-            return make.total(make.multiply(body, const(1 << n)) for n, body in enumerate(bodies))
+            return simplify.total(simplify.multiply(body, const(1 << n)) for n, body in enumerate(bodies))
         case "least" | "most":
-            return functools.reduce(make.minimum if loop.op == "least" else make.maximum, bodies)
+            return functools.reduce(simplify.minimum if loop.op == "least" else simplify.maximum, bodies)
     later = FALSE
     for body, stop in zip(bodies[::-1], stops[0][::-1], strict=True):
-        later = make.either(body, make.both(make.negate(stop), later))
+        later = simplify.either(body, simplify.both(simplify.negate(stop), later))
     return later
 
 
@@ -82,13 +82,13 @@ def ends(turn: Term, conditions: Sequence[Term]) -> tuple[Term, Term]:
     for condition in conditions:
         strict = condition.op == "not"
         test = condition.args[0] if strict else condition
-        if test.op != "<=" or not make.modest(*test.args):
+        if test.op != "<=" or not simplify.modest(*test.args):
             continue
         smaller, larger = test.args[::-1] if strict else test.args
-        if (offset := make.subtract(smaller, turn)).is_const and not larger.uses(turn):
-            end = make.minimum(end, make.add(larger, const(1 - strict - offset.low)))
-        elif (offset := make.subtract(larger, turn)).is_const and not smaller.uses(turn):
-            first = make.maximum(first, make.add(smaller, const(strict - offset.low)))
+        if (offset := simplify.subtract(smaller, turn)).is_const and not larger.uses(turn):
+            end = simplify.minimum(end, simplify.add(larger, const(1 - strict - offset.low)))
+        elif (offset := simplify.subtract(larger, turn)).is_const and not smaller.uses(turn):
+            first = simplify.maximum(first, simplify.add(smaller, const(strict - offset.low)))
     return first, end
 
 
@@ -105,13 +105,13 @@ def pruned(fault: Term, tables: Tables) -> Term:
             return FALSE
         match term.op:
             case "or":
-                return make.either(*(prune(way, facts) for way in term.args))
+                return simplify.either(*(prune(way, facts) for way in term.args))
             case "and":
                 for test in term.args[:-1]:
                     if not span(test, facts)[1]:
                         return FALSE
                     facts = learn(facts, test, True)
-                return make.both(*term.args[:-1], prune(term.args[-1], facts))
+                return simplify.both(*term.args[:-1], prune(term.args[-1], facts))
             case "any" | "until":
                 return rebuilt(term, [term.args[0], prune(term.args[1], facts), *term.args[2:]])
         return term

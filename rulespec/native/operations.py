@@ -7,11 +7,11 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias, cast
 
-from rulespec.model import build, types
-from rulespec.model import core as c
-from rulespec.model.types import ListType, Scalar, Type, Value
-from rulespec.native import Unavailable, make
-from rulespec.native.facts import span_of
+from rulespec.ir import build, types
+from rulespec.ir import core as c
+from rulespec.ir.types import ListType, Scalar, Type, Value
+from rulespec.native import Unavailable, simplify
+from rulespec.native.ranges import span_of
 from rulespec.native.term import FALSE, LARGEST, MOST_BITS, TRUE, ZERO, Cells, Term, const, node, var
 
 Terms: TypeAlias = "Term | tuple[Terms, ...]"
@@ -41,7 +41,8 @@ def held(value: Term, low: int, high: int) -> Worked:
     if low > high:
         return Worked(ZERO, TRUE)
     return Worked(
-        make.clamp(value, low, high), make.either(make.less(value, const(low)), make.less(const(high), value))
+        simplify.clamp(value, low, high),
+        simplify.either(simplify.less(value, const(low)), simplify.less(const(high), value)),
     )
 
 
@@ -49,8 +50,8 @@ def position(variable: c.Variable, indexes: Sequence[Term]) -> Term:
     """Where a cell is in its variable. Clamping changes nothing, but makes it plain that no access strays."""
     found = ZERO
     for index, span in zip(indexes, variable.spans, strict=True):
-        within = make.subtract(make.clamp(index, span.start, span[-1]), const(span.start))
-        found = make.add(make.multiply(found, const(len(span))), within)
+        within = simplify.subtract(simplify.clamp(index, span.start, span[-1]), const(span.start))
+        found = simplify.add(simplify.multiply(found, const(len(span))), within)
     return found
 
 
@@ -63,7 +64,7 @@ def among(values: Sequence[Value], index: Term) -> Terms:
     numbers = cast(Sequence[int], values)
     if max(map(abs, numbers)) > LARGEST:
         raise Unavailable("the rules hold a number too large for a machine word")
-    return make.lookup(numbers, index)
+    return simplify.lookup(numbers, index)
 
 
 def item(items: Sequence[Terms], index: Term, first: int = 0) -> Terms:
@@ -74,9 +75,9 @@ def item(items: Sequence[Terms], index: Term, first: int = 0) -> Terms:
         and index.high < len(items)
         and not first
     ):
-        return make.lookup([cast(Term, each).low for each in items], index)
+        return simplify.lookup([cast(Term, each).low for each in items], index)
     half = len(items) // 2
-    early = make.less(index, const(first + half))
+    early = simplify.less(index, const(first + half))
     if early.is_const:
         return item(items[:half], index, first) if early.low else item(items[half:], index, first + half)
     return select(early, item(items[:half], index, first), item(items[half:], index, first + half))
@@ -84,7 +85,7 @@ def item(items: Sequence[Terms], index: Term, first: int = 0) -> Terms:
 
 def select(condition: Term, then: Terms, otherwise: Terms) -> Terms:
     if isinstance(then, Term):
-        return make.select(condition, then, cast(Term, otherwise))
+        return simplify.select(condition, then, cast(Term, otherwise))
     return tuple(
         select(condition, *pair) for pair in zip(then, cast(tuple[Terms, ...], otherwise), strict=True)
     )
@@ -110,9 +111,9 @@ def looked_up(function: c.Function, args: Sequence[Term], values: list[Value], f
     index = ZERO
     for arg, parameter in zip(args, function.parameters, strict=True):
         low, high = cast(tuple[int, int], build.interval(parameter))
-        within = make.subtract(make.clamp(arg, low, high), const(low))
-        index = make.add(make.multiply(index, const(high - low + 1)), within)
-    return Worked(among(values, index), make.lookup(faults, index))
+        within = simplify.subtract(simplify.clamp(arg, low, high), const(low))
+        index = simplify.add(simplify.multiply(index, const(high - low + 1)), within)
+    return Worked(among(values, index), simplify.lookup(faults, index))
 
 
 def read_cell(read: c.Read, indexes: Sequence[Term]) -> Worked:
@@ -127,22 +128,26 @@ def read_cell(read: c.Read, indexes: Sequence[Term]) -> Worked:
 def operate(operator: str, a: Term, b: Term) -> Worked:
     match operator:
         case "<":
-            return Worked(make.less(a, b))
+            return Worked(simplify.less(a, b))
         case "!=":
-            return Worked(make.negate(make.compare("==", a, b)))
+            return Worked(simplify.negate(simplify.compare("==", a, b)))
         case "//" | "%":
             # The core has faulted already if the divisor is zero.
-            b = make.select(make.compare("==", b, ZERO), TRUE, b)
+            b = simplify.select(simplify.compare("==", b, ZERO), TRUE, b)
         case "*" if max(map(abs, span_of("*", (a.low, a.high), (b.low, b.high)))) > LARGEST:
             operator = "capped*"
-    return held(make.BINARY[operator](a, b), -LARGEST, LARGEST)
+    return held(simplify.BINARY[operator](a, b), -LARGEST, LARGEST)
 
 
 def checked(value: Term, allowed: Scalar) -> Worked:
     low = -LARGEST if allowed.low is None else max(allowed.low, -LARGEST)
     kept, fault = held(value, low, LARGEST if allowed.high is None else min(allowed.high, LARGEST))
     if allowed.only is not None:
-        fault = make.both(
-            *(make.negate(make.compare("==", value, const(n))) for n in allowed.only if abs(n) <= LARGEST)
+        fault = simplify.both(
+            *(
+                simplify.negate(simplify.compare("==", value, const(n)))
+                for n in allowed.only
+                if abs(n) <= LARGEST
+            )
         )
     return Worked(kept, fault)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from rulespec.native import loops, make
-from rulespec.native.tables import Tables
+from rulespec.native import loops, simplify
+from rulespec.native.lookup_tables import Tables
 from rulespec.native.term import ARITHMETIC, LOOPS, MOST_BITS, ZERO, Term, const, node, work
 
 _WRITTEN_OUT = 120
@@ -33,7 +33,7 @@ class Planner:
         return self._planned[term]
 
     def _over_planned(self, term: Term) -> Term:
-        return make.rebuilt(term, [self.plan(arg) for arg in term.args])
+        return simplify.rebuilt(term, [self.plan(arg) for arg in term.args])
 
     def sieve(self, turn: Term, conditions: Sequence[Term]) -> tuple[list[Term], list[Term]]:
         """Masks for those conditions that can be tried for all turns at once, and the other conditions."""
@@ -50,22 +50,22 @@ class Planner:
             else:
                 rest.append(condition)
         if in_lanes:
-            masks.append(node("lanes", (turn, make.both(*in_lanes)), 0, 2**turn.size - 1))
+            masks.append(node("lanes", (turn, simplify.both(*in_lanes)), 0, 2**turn.size - 1))
         self._planned.update({mask: mask for mask in masks})
         return masks, rest
 
     def meet(self, masks: Sequence[Term]) -> Term:
-        found = functools.reduce(make.common_bits, masks)
+        found = functools.reduce(simplify.common_bits, masks)
         self._planned[found] = found
         return found
 
     def _written_out_mask(self, turn: Term, condition: Term) -> Term | None:
         if not self._short(turn, condition):
             return None
-        steady = make.either(*(part for part in condition.parts("or") if not part.uses(turn)))
-        varying = make.either(*(part for part in condition.parts("or") if part.uses(turn)))
+        steady = simplify.either(*(part for part in condition.parts("or") if not part.uses(turn)))
+        varying = simplify.either(*(part for part in condition.parts("or") if part.uses(turn)))
         mask = self.plan(loops.unrolled(loops.fold("mask", turn, varying)))
-        return make.select(self.plan(steady), const(2**turn.size - 1), mask)
+        return simplify.select(self.plan(steady), const(2**turn.size - 1), mask)
 
     def _short(self, turn: Term, *bodies: Term) -> bool:
         limit = _WRITTEN_OUT // turn.size
@@ -80,9 +80,9 @@ class Planner:
             if masks and not rest and counts:
                 return node("ones", (self.meet(masks),), 0, turn.size)
             if masks and not rest and (in_vector or not self._short(turn, body)):
-                return make.less(ZERO, self.meet(masks))
+                return simplify.less(ZERO, self.meet(masks))
             if masks and rest and not counts:
-                return node("among", (turn, self.plan(make.both(*rest)), self.meet(masks)), 0, 1)
+                return node("among", (turn, self.plan(simplify.both(*rest)), self.meet(masks)), 0, 1)
         if self._short(turn, *loop.args[1:]):
             return self.plan(loops.unrolled(loop))
         return node(loop.op, (turn, *map(self.plan, loop.args[1:])), loop.low, loop.high)
@@ -102,7 +102,7 @@ class Planner:
         if not term.uses(turn):
             return self.plan(term)
         if (column := self._column(term, turn)) is not None:
-            return make.lookup(column, turn)
+            return simplify.lookup(column, turn)
         if term.op == "read":
             return self._spread(term, turn)
         if term.op in LOOPS and term.args[0].size <= _FEWEST_LANES:
@@ -130,13 +130,13 @@ class Planner:
             elif part.op == "+":
                 pending += part.args
             elif part.op == "*" and part.args[0].op == "+" and part.args[1].is_const:
-                pending += (make.multiply(inner, part.args[1]) for inner in part.args[0].args)
+                pending += (simplify.multiply(inner, part.args[1]) for inner in part.args[0].args)
             else:
                 varying.append(part)
-        column = self._column(make.total(varying), turn)
+        column = self._column(simplify.total(varying), turn)
         if column is None or max(column) - min(column) >= _WIDEST_SPREAD:
             return None
-        start = self.plan(make.add(make.total(steady), const(min(column))))
+        start = self.plan(simplify.add(simplify.total(steady), const(min(column))))
         offsets = tuple(offset - min(column) for offset in column)
         return node("spread", (start, turn), read.low, read.high, (read.data, offsets))
 

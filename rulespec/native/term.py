@@ -12,7 +12,7 @@ from collections.abc import Container, Hashable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from rulespec.model import core as c
+from rulespec.ir import core as c
 
 # No term is larger than this, so that the sum of two still fits a word.
 LARGEST = 2**62 - 1

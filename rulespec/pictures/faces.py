@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rulespec.model import core as c
-from rulespec.model.lower.prose import spoken
-from rulespec.model.types import Scalar
+from rulespec.ir import core as c
+from rulespec.ir.types import Scalar
+from rulespec.lower.prose import spoken
 from rulespec.pictures import ink
 from rulespec.pictures.ink import INK, tag
 

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from rulespec.engine.translate import Translator
 from rulespec.errors import RulesError, error
-from rulespec.model import analysis
-from rulespec.model import core as c
-from rulespec.model.core import State
-from rulespec.model.lower.prose import spoken
-from rulespec.model.lower.shapes import COLOURS
-from rulespec.model.rules import Rules
-from rulespec.model.stack import Entry
-from rulespec.model.types import Scalar
+from rulespec.ir import core as c
+from rulespec.ir import traversal
+from rulespec.ir.core import State
+from rulespec.ir.types import Scalar
+from rulespec.link.stack import Entry
+from rulespec.lower.prose import spoken
+from rulespec.lower.rules import Rules
+from rulespec.lower.shapes import COLOURS
 from rulespec.pictures import stale
 from rulespec.pictures.drawing import Drawing, Shape
+from rulespec.runtime.pygen import Translator
 from rulespec.syntax import tree as t
 
 MOST_SHAPES = 20_000
@@ -44,17 +44,17 @@ class Picture:
         procedure = cast(c.Procedure, rules.meaning(self.name))
         self.unused = stale.unused(rules, entry, procedure)
         procedure = stale.without(procedure, self.unused)
-        kinds = {node.name for node in analysis.walk(procedure) if isinstance(node, c.Shape)}
+        kinds = {node.name for node in traversal.walk(procedure) if isinstance(node, c.Shape)}
         # The named types whose values give its pieces their colour.
         self.colour_types = {
             value.type.title: value.type
-            for shape in analysis.walk(procedure)
+            for shape in traversal.walk(procedure)
             if isinstance(shape, c.Shape) and shape.name == "piece"
             for name, value in shape.attributes
             if name == "colour" and isinstance(value, c.Local) and isinstance(value.type, Scalar)
         }
         self.is_position = "position" in kinds
-        self.reads_state = not analysis.effects(procedure).state_free
+        self.reads_state = not traversal.effects(procedure).state_free
         self._run = Translator().procedure(procedure)
 
     def draw(self, state: State, old: State | None = None) -> list[Drawing]:

@@ -11,22 +11,22 @@ from dataclasses import replace
 from typing import assert_never
 
 from rulespec.errors import RulesError
-from rulespec.model import analysis
-from rulespec.model import core as c
-from rulespec.model.rules import Rules
-from rulespec.model.stack import Entry
+from rulespec.ir import core as c
+from rulespec.ir import traversal
+from rulespec.link.stack import Entry
+from rulespec.lower.rules import Rules
 
 
 def unused(rules: Rules, entry: Entry, picture: c.Procedure) -> list[str]:
     """The defs that the picture calls, and that play used in the picture's own file but does not now."""
-    idle = _called(picture) - _called(*analysis.play_roots(rules.game))
+    idle = _called(picture) - _called(*traversal.play_roots(rules.game))
     if not idle:
         return []
     try:
         own = rules.of_file(entry.origin)
     except RulesError:
         return []
-    return sorted(idle & _called(*analysis.play_roots(own.game)))
+    return sorted(idle & _called(*traversal.play_roots(own.game)))
 
 
 def without(picture: c.Procedure, names: Collection[str]) -> c.Procedure:
@@ -34,13 +34,13 @@ def without(picture: c.Procedure, names: Collection[str]) -> c.Procedure:
     return replace(picture, body=tuple(_kept(picture.body, names, set()))) if names else picture
 
 
-def _called(*roots: analysis.Node) -> set[str]:
-    return {node.function.name for node in analysis.walk(*roots) if isinstance(node, c.Call)}
+def _called(*roots: traversal.Node) -> set[str]:
+    return {node.function.name for node in traversal.walk(*roots) if isinstance(node, c.Call)}
 
 
 def _kept(block: c.Block, names: Collection[str], lost: set[c.Local]) -> Iterator[c.Statement]:
-    def tainted(*roots: analysis.Node) -> bool:
-        return not lost.isdisjoint(analysis.walk(*roots)) or not _called(*roots).isdisjoint(names)
+    def tainted(*roots: traversal.Node) -> bool:
+        return not lost.isdisjoint(traversal.walk(*roots)) or not _called(*roots).isdisjoint(names)
 
     def inner(body: c.Block) -> c.Block:
         return tuple(_kept(body, names, lost))

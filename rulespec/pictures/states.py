@@ -5,11 +5,11 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from rulespec.engine.chance import FirstChance
-from rulespec.engine.machine import Machine
-from rulespec.engine.seeded import SeededChance
-from rulespec.model import core as c
-from rulespec.model.core import State
+from rulespec.ir import core as c
+from rulespec.ir.core import State
+from rulespec.runtime.chance import FirstChance
+from rulespec.runtime.machine import Machine
+from rulespec.runtime.seeded import SeededChance
 
 
 def opening(machine: Machine) -> State:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rulespec.errors import Problem
-from rulespec.model.files import RulesFile
-from rulespec.model.rules import Rules
-from rulespec.model.stack import CasePart, Entry, Stack
+from rulespec.link.files import RulesFile
+from rulespec.link.stack import CasePart, Entry, Stack
+from rulespec.lower.rules import Rules
 from rulespec.rulebook import voices
 from rulespec.syntax import tree as t
 

@@ -6,10 +6,10 @@ import functools
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from rulespec.model import types
-from rulespec.model.files import RulesFile
-from rulespec.model.rules import Rules
-from rulespec.model.stack import Entry
+from rulespec.ir import types
+from rulespec.link.files import RulesFile
+from rulespec.link.stack import Entry
+from rulespec.lower.rules import Rules
 from rulespec.rulebook import voices
 from rulespec.rulebook.document import Block, Code, Heading, Page, paragraph
 from rulespec.rulebook.outline import Section

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from typing import cast
 
 from rulespec.errors import RulesError
-from rulespec.model import analysis
-from rulespec.model import core as c
-from rulespec.model.files import RulesFile
-from rulespec.model.rules import Rules
-from rulespec.model.stack import Entry, Extension, Part
-from rulespec.rulebook import english, prose, scoring, telling, voices
+from rulespec.ir import core as c
+from rulespec.ir import traversal
+from rulespec.link.files import RulesFile
+from rulespec.link.stack import Entry, Extension, Part
+from rulespec.lower.rules import Rules
+from rulespec.rulebook import english, paraphrase, passages, scoring, voices
 from rulespec.rulebook.document import Block, Item, Items, Paragraph, paragraph
 from rulespec.rulebook.figures import Gallery
 from rulespec.rulebook.outline import Section
-from rulespec.rulebook.prose import Passage
+from rulespec.rulebook.passages import Passage
 from rulespec.rulebook.wording import Wording
 from rulespec.syntax import tree as t
 
@@ -61,7 +61,7 @@ class Writer:
         return Chapter(section, passages)
 
     def words(self, source: RulesFile, texts: Sequence[t.Text]) -> list[Passage]:
-        return [Passage(source, block) for block in prose.blocks(self.rules, texts)]
+        return [Passage(source, block) for block in passages.blocks(self.rules, texts)]
 
     def _part(self, part: Part, remarked: set[RulesFile]) -> Iterator[Passage]:
         if not isinstance(part, Entry) or isinstance(part.node, t.Remark):
@@ -131,7 +131,7 @@ class Writer:
             yield from added
             if not whole and extension.origin in self.silent and isinstance(extension.node, t.Extend):
                 self.told_files.add(extension.origin)
-                told = telling.told(self.wording, entry, extension.node)
+                told = paraphrase.told(self.wording, entry, extension.node)
                 yield from (Passage(extension.origin, block) for block in told)
 
     def _can_run(self, extension: Extension) -> bool:
@@ -143,7 +143,7 @@ class Writer:
         """The prose of its statements. Several that are the branches of one choice make a list."""
         lines = [line for line in list(t.walk(node))[1:] if isinstance(line, t.Line)]
         live = {id(x): (x, line) for line in lines if line.place in self.rules.live_lines for x in line.prose}
-        found = prose.blocks(self.rules, [text for text, _ in live.values()])
+        found = passages.blocks(self.rules, [text for text, _ in live.values()])
         branches = all(isinstance(line, t.If | t.Branch) for _, line in live.values())
         plain = [block for block in found if isinstance(block, Paragraph) and block.style == "plain"]
         if has_lead and branches and len(plain) == len(found) > 1:
@@ -195,7 +195,7 @@ class Writer:
         return len(helpers) < len(body) or not any(map(self._has_prose, helpers))
 
     def _is_constant(self, name: str) -> bool:
-        return analysis.effects(cast(c.Function, self.rules.meaning(name))).state_free
+        return traversal.effects(cast(c.Function, self.rules.meaning(name))).state_free
 
     def _has_prose(self, name: str) -> bool:
         entry = self.stack.named[name]
@@ -204,7 +204,7 @@ class Writer:
     def _tell(self, entry: Entry, source: RulesFile | None = None) -> Iterator[Passage]:
         self.told.add(voices.name_of(entry))
         self.told_files.add(source or entry.origin)
-        return (Passage(source or entry.origin, block) for block in telling.told(self.wording, entry))
+        return (Passage(source or entry.origin, block) for block in paraphrase.told(self.wording, entry))
 
     def terms(self) -> list[Block]:
         """What the told rules have named, and what that names in turn."""
@@ -214,7 +214,7 @@ class Writer:
             if entry is None:
                 return found
             self.told.add(voices.name_of(entry))
-            found += telling.told(self.wording, entry)
+            found += paraphrase.told(self.wording, entry)
         return [*found, paragraph("For any other term, see the exact rules.")]
 
     def _mentioned(self, kinds: tuple[type[t.Named], ...]) -> Iterator[Entry]:
@@ -226,7 +226,7 @@ class Writer:
     def starting_values(self) -> list[Block]:
         """Of the state that the told rules use, that has no prose, and that setup leaves alone."""
         game = self.rules.game
-        written = analysis.effects(game.setup.procedure).writes
+        written = traversal.effects(game.setup.procedure).writes
         names = {
             voices.name_of(entry)
             for entry in self._mentioned((t.State,))
@@ -237,8 +237,8 @@ class Writer:
             v for v in written if v.indexes and any(opening[cell] == game.start[cell] for cell in v.cells)
         }
         kept = [v for v in game.variables if v.name in names and (v not in written or v in partly)]
-        dealt = {n.variable for n in analysis.walk(game.setup.procedure) if isinstance(n, c.Shuffle)}
-        return telling.starting_values(self.wording, [v for v in kept if v not in dealt])
+        dealt = {n.variable for n in traversal.walk(game.setup.procedure) if isinstance(n, c.Shuffle)}
+        return paraphrase.starting_values(self.wording, [v for v in kept if v not in dealt])
 
 
 def states_its_value(option: Entry) -> bool:

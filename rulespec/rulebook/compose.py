@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from rulespec.checking.report import Report
-from rulespec.model.rules import Rules
-from rulespec.model.stack import Entry
-from rulespec.rulebook import appendix, differences, english, prose, voices
+from rulespec.link.stack import Entry
+from rulespec.lower.rules import Rules
+from rulespec.rulebook import appendix, differences_page, english, passages, voices
 from rulespec.rulebook.chapters import Chapter, Writer, states_its_value
 from rulespec.rulebook.document import (
     Block,
@@ -29,7 +29,7 @@ from rulespec.rulebook.facts import facts
 from rulespec.rulebook.figures import Gallery
 from rulespec.rulebook.guarantees import guarantees
 from rulespec.rulebook.outline import GUARANTEES, Outline, Section, outline
-from rulespec.rulebook.prose import Passage
+from rulespec.rulebook.passages import Passage
 from rulespec.rulebook.stories import story
 from rulespec.rulebook.totals import totals
 from rulespec.syntax import tree as t
@@ -58,7 +58,9 @@ def compose(
     text, examples = _text(rules, gallery, playing, promising)
     text += _titled("Terms used above", terms)
     printouts = gallery.printouts()
-    changed = differences.page(rules, plan.summaries, [x for chapter in playing for x in chapter.passages])
+    changed = differences_page.page(
+        rules, plan.summaries, [x for chapter in playing for x in chapter.passages]
+    )
     title = _title(rules)
     blocks = [
         *([_draft_notice(report)] if draft else []),
@@ -106,7 +108,7 @@ def _text(
     examples = rules.entries(t.Example)
     later: list[tuple[int, Block]] = []
     for chapter in (*playing, *promising):
-        blocks = prose.marked(chapter.passages)
+        blocks = passages.marked(chapter.passages)
         for entry in (entry for entry in chapter.section.parts if entry in examples):
             told = story(rules, gallery, entry)
             if told and chapter in playing and chapter.section.is_authored and not entry.origin.parents:
@@ -122,7 +124,7 @@ def _promises(chapters: Sequence[Chapter]) -> Iterator[Block]:
     for chapter in chapters:
         if chapter.section.title and chapter.section.title.strip() not in ("", GUARANTEES):
             yield Heading(chapter.section.title, 3)
-        yield from prose.marked(chapter.passages)
+        yield from passages.marked(chapter.passages)
 
 
 def _titled(title: str | None, blocks: Sequence[Block]) -> list[Block]:
@@ -135,9 +137,9 @@ def _as_lead(block: Block) -> Block:
 
 def _take_equipment(chapters: Sequence[Chapter]) -> list[str]:
     """Move the `You need:` paragraphs out of the chapters."""
-    found = [prose.equipment(passage.block) for chapter in chapters for passage in chapter.passages]
+    found = [passages.equipment(passage.block) for chapter in chapters for passage in chapter.passages]
     for chapter in chapters:
-        chapter.passages = [passage for passage in chapter.passages if not prose.equipment(passage.block)]
+        chapter.passages = [passage for passage in chapter.passages if not passages.equipment(passage.block)]
     return list(dict.fromkeys(filter(None, found)))
 
 
@@ -166,7 +168,7 @@ def _draft_notice(report: Report) -> Box:
 def _house_rules(rules: Rules, plan: Outline, changed: Page | None) -> Iterator[Block]:
     lines: list[Line] = []
     for file, summary in plan.summaries.items():
-        words = " ".join(x for x in rules.words(summary) if not x.startswith(prose.EQUIPMENT))
+        words = " ".join(x for x in rules.words(summary) if not x.startswith(passages.EQUIPMENT))
         # A file that only gathers other house rules under one title is no rule itself.
         if words or file.tree.items or file is not rules.stack.asked[0]:
             lines.append((Strong(english.sentence(file.title.strip() or file.name)), f" {words}".rstrip()))
@@ -180,7 +182,7 @@ def _settings(rules: Rules) -> list[Block]:
     rulings: list[Passage] = []
     for entry in rules.entries(t.Option):
         if (name := voices.name_of(entry)) in rules.live:
-            words, own = ("", []) if states_its_value(entry) else prose.split(rules, entry.prose)
+            words, own = ("", []) if states_its_value(entry) else passages.split(rules, entry.prose)
             rulings += [Passage(entry.worded_by, block) for block in own]
             value = rules.game.options[name]
             label = english.capital(english.words_of(name))
@@ -192,5 +194,5 @@ def _settings(rules: Rules) -> list[Block]:
     return [
         paragraph("Groups differ on these points. The rules above already follow them."),
         table,
-        *prose.marked(rulings),
+        *passages.marked(rulings),
     ]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Sequence
 
-from rulespec.model import types
-from rulespec.model.lower.prose import spoken
-from rulespec.model.types import Scalar, Type, Value
+from rulespec.ir import types
+from rulespec.ir.types import Scalar, Type, Value
+from rulespec.lower.prose import spoken
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")

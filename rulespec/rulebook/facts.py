@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from typing import cast
 
 from rulespec.errors import RulesError
-from rulespec.model import core as c
-from rulespec.model import types
-from rulespec.model.rules import Rules
-from rulespec.rulebook import english, telling, voices
+from rulespec.ir import core as c
+from rulespec.ir import types
+from rulespec.lower.rules import Rules
+from rulespec.rulebook import english, paraphrase, voices
 from rulespec.rulebook.document import Box, Inline, Link, Printout, Strong, paragraph
 from rulespec.storage import Cache, code_stamp
 from rulespec.syntax import tree as t
@@ -26,7 +26,7 @@ def facts(
     if players := _players(rules):
         lines["Players"] = [players]
     live = (entry for entry in rules.entries(t.Dice) if voices.name_of(entry) in rules.live)
-    dice = dict.fromkeys(telling.dice_words(cast(c.Dice, rules.meaning(voices.name_of(e)))) for e in live)
+    dice = dict.fromkeys(paraphrase.dice_words(cast(c.Dice, rules.meaning(voices.name_of(e)))) for e in live)
     if dice:
         lines["You roll"] = ["; ".join(dice) + "."]
     if needs:
@@ -98,10 +98,10 @@ def _lengths(rules: Rules, progress: Callable[[str], None]) -> list[int]:
     """How many games finished, and three percentiles of their length. The games are always the same ones."""
     cache = Cache("books")
     texts = [file.text for file in rules.stack.files]
-    key = json.dumps([code_stamp("model", "engine", "chances", "rulebook"), texts, rules.options])
+    key = json.dumps([code_stamp("."), texts, rules.options])
     if stored := cache.get(key):
         return cast(list[int], json.loads(stored))
-    from rulespec.chances.simulation import simulate
+    from rulespec.simulation.monte_carlo import simulate
 
     found = [0, 0, 0, 0]
     try:

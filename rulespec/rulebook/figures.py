@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rulespec.engine.machine import Machine
 from rulespec.errors import RulesError
-from rulespec.model import core as c
-from rulespec.model.core import State
-from rulespec.model.lower.shapes import COLOURS
-from rulespec.model.rules import Rules
+from rulespec.ir import core as c
+from rulespec.ir.core import State
+from rulespec.lower.rules import Rules
+from rulespec.lower.shapes import COLOURS
 from rulespec.pictures import faces, states, svg
+from rulespec.pictures.descriptions import described, shape_name
 from rulespec.pictures.drawing import Box, Drawing, Shape
 from rulespec.pictures.picture import Picture, pictures
-from rulespec.pictures.words import described, shape_name
 from rulespec.rulebook import english
 from rulespec.rulebook.document import Figure, Icon, Line, Printout, Sheet
+from rulespec.runtime.machine import Machine
 
 # A board with more squares than this each way is cropped to where an example plays, and those around.
 _LARGE = 12

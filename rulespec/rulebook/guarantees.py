@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from rulespec.checking.report import Finding, Report
-from rulespec.model.rules import Rules
-from rulespec.model.stack import Entry
-from rulespec.rulebook import english, prose, voices
+from rulespec.link.stack import Entry
+from rulespec.lower.rules import Rules
+from rulespec.rulebook import english, passages, voices
 from rulespec.rulebook.document import Block, Faint, Line, Strong, Table, note, paragraph
 from rulespec.rulebook.wording import Wording
 from rulespec.syntax import tree as t
@@ -41,7 +41,7 @@ def verdict(finding: Finding) -> str:
 def guarantees(rules: Rules, report: Report, wording: Wording) -> list[Block]:
     """The game's own claims, then the checks that every game gets, then any example that fails."""
     rows: list[tuple[Line, Line]] = []
-    rulings: list[prose.Passage] = []
+    rulings: list[passages.Passage] = []
     order = ("invariant", "possible", "builtin", "example")
     shown = [finding for finding in report if _is_news(rules, finding)]
     for finding in sorted(shown, key=lambda finding: order.index(finding.kind)):
@@ -50,11 +50,11 @@ def guarantees(rules: Rules, report: Report, wording: Wording) -> list[Block]:
         if finding.kind == "example":
             words = (f"The example “{english.words_of(finding.name)}” plays out as written.",)
         elif entry:
-            said, own = prose.split(rules, entry.prose)
-            rulings += [prose.Passage(entry.worded_by, block) for block in own]
+            said, own = passages.split(rules, entry.prose)
+            rulings += [passages.Passage(entry.worded_by, block) for block in own]
             words = (
                 said or _told(wording, entry),
-                *([Faint(prose.label(entry.origin))] * bool(entry.origin.parents)),
+                *([Faint(passages.label(entry.origin))] * bool(entry.origin.parents)),
             )
         rows.append(
             (words, (Strong(verdict(finding)), *([Faint(_UNTIL_PLAY_STOPS)] * finding.until_play_stops)))
@@ -72,7 +72,12 @@ def guarantees(rules: Rules, report: Report, wording: Wording) -> list[Block]:
             " the game may get stuck or go wrong, and this may be true only because it stops there.",
         ]
     lead = "A computer has checked the very rules that this book was made from."
-    return [paragraph(lead), Table(("Promise", "Verdict"), tuple(rows)), note(*key), *prose.marked(rulings)]
+    return [
+        paragraph(lead),
+        Table(("Promise", "Verdict"), tuple(rows)),
+        note(*key),
+        *passages.marked(rulings),
+    ]
 
 
 def _is_news(rules: Rules, finding: Finding) -> bool:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from rulespec.model import core as c
-from rulespec.model.core import State
-from rulespec.model.dependence import Dependence
-from rulespec.model.types import Scalar, Type, Value
+from rulespec.ir import core as c
+from rulespec.ir.core import State
+from rulespec.ir.dependence import Dependence
+from rulespec.ir.types import Scalar, Type, Value
 from rulespec.pictures.picture import colour_name
 from rulespec.rulebook import english
 from rulespec.rulebook.english import listed, sentence, words_of

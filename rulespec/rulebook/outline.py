@@ -5,10 +5,10 @@ from __future__ import annotations
 import itertools
 from dataclasses import dataclass, field
 
-from rulespec.model import analysis
-from rulespec.model.files import RulesFile
-from rulespec.model.rules import Rules
-from rulespec.model.stack import Entry, Part
+from rulespec.ir import traversal
+from rulespec.link.files import RulesFile
+from rulespec.link.stack import Entry, Part
+from rulespec.lower.rules import Rules
 from rulespec.rulebook import voices
 from rulespec.syntax import tree as t
 
@@ -185,10 +185,10 @@ class _Arranger:
         if action.name.text not in actions or not others:
             return None
         overridden = {name.text for name in action.overrides} if isinstance(action, t.Rule) else set()
-        writes = analysis.effects(actions[action.name.text].procedure).writes
+        writes = traversal.effects(actions[action.name.text].procedure).writes
 
         def likeness(name: str) -> tuple[bool, bool, float]:
-            theirs = analysis.effects(actions[name].procedure).writes
+            theirs = traversal.effects(actions[name].procedure).writes
             shared = len(writes & theirs) / (len(writes | theirs) or 1)
             return name in overridden, type(others[name].node) is type(action), shared
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from rulespec.checking.report import Report
 from rulespec.checking.run import check
 from rulespec.errors import Problem, RulesError, error
-from rulespec.model.rules import Rules
-from rulespec.pictures.check import picture_problems
+from rulespec.lower.rules import Rules
+from rulespec.pictures.lints import picture_problems
 from rulespec.rulebook import english, markdown, site
 from rulespec.rulebook import pdf as printing
 from rulespec.rulebook.advice import prose_warnings

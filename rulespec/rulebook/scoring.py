@@ -7,18 +7,18 @@ import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
-from rulespec.chances.table import Distribution, Row, distribution
 from rulespec.errors import RulesError
-from rulespec.model import analysis, types
-from rulespec.model import core as c
-from rulespec.model.core import State
-from rulespec.model.rules import Rules
-from rulespec.model.stack import CasePart, Entry
-from rulespec.model.types import Value
+from rulespec.ir import core as c
+from rulespec.ir import traversal, types
+from rulespec.ir.core import State
+from rulespec.ir.types import Value
+from rulespec.link.stack import CasePart, Entry
+from rulespec.lower.rules import Rules
+from rulespec.markov.distribution import Distribution, Row, distribution
 from rulespec.pictures import states
-from rulespec.rulebook import english, figures, prose, voices
+from rulespec.rulebook import english, figures, passages, voices
 from rulespec.rulebook.document import Block, Faint, Icon, Line, Table, note
-from rulespec.rulebook.prose import Passage
+from rulespec.rulebook.passages import Passage
 from rulespec.rulebook.wording import Wording
 from rulespec.syntax import tree as t
 
@@ -65,20 +65,20 @@ class Scoring:
         rulings = [
             Passage(case.worded_by, ruling)
             for case in self.cases.values()
-            for ruling in prose.split(self.rules, case.prose)[1]
+            for ruling in passages.split(self.rules, case.prose)[1]
         ]
         return [Passage(self.entry.origin, block) for block in found or self._by_case()] + rulings
 
     def _words(self, name: str) -> Line:
         case = self.cases[name]
-        words = prose.split(self.rules, case.prose)[0]
+        words = passages.split(self.rules, case.prose)[0]
         if not words and case.node.condition:
             told = self.wording.truth(case.node.condition)
             words = english.sentence(f"{english.words_of(name)}: {told}")
         source = case.worded_by if case.worded_by.parents else case.origin
         foreign = source is not self.entry.origin and source.parents
         plain = "Anything else." if len(self.cases) > 1 else "Any roll."
-        return (words or plain, Faint(prose.label(source))) if foreign else (words or plain,)
+        return (words or plain, Faint(passages.label(source))) if foreign else (words or plain,)
 
     def _tried(self, state: State) -> Distribution | None:
         try:
@@ -97,7 +97,7 @@ class Scoring:
     def _by_argument(self) -> list[Block]:
         """For a table of one number or enum, such as where each ladder leads."""
         parameters = self.function.parameters
-        if len(parameters) != 1 or not analysis.effects(self.function).state_free:
+        if len(parameters) != 1 or not traversal.effects(self.function).state_free:
             return []
         kind = parameters[0].type
         found = self._tried(self.gallery.opening) if (types.size(kind) or 10**9) <= 1000 else None
@@ -134,7 +134,7 @@ class Scoring:
                 self._absent(name, rolls, situations)
             )
         table = Table(("Roll", "Such as", "Worth", "Chance"), tuple(rows), (2, 3))
-        if all(other == rolls for _, other in situations) and not analysis.effects(self.function).reads:
+        if all(other == rolls for _, other in situations) and not traversal.effects(self.function).reads:
             return [table]
         same = len({self._shape(other) for _, other in situations}) == 1
         varies = "" if same else " At other times the chances differ."
@@ -182,7 +182,7 @@ class Scoring:
                 return [
                     (self._words(name), (self._example(group),), (value,), (ways[0], Faint(f"when {told}")))
                 ]
-        if analysis.effects(self.function).state_free:
+        if traversal.effects(self.function).state_free:
             return []
         return [(self._words(name), (), (self.wording.value(self.cases[name].node.value),), ("not here",))]
 

@@ -7,22 +7,22 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from rulespec.engine.examples import ExampleRun, Moment, run_example
-from rulespec.engine.record import Step
 from rulespec.errors import RulesError
-from rulespec.model import analysis, types
-from rulespec.model import core as c
-from rulespec.model.core import State
-from rulespec.model.evaluate import Evaluator
-from rulespec.model.lower import examples
-from rulespec.model.rules import Rules
-from rulespec.model.stack import Entry
-from rulespec.model.types import Value
-from rulespec.rulebook import english, figures, prose, scoring, voices
+from rulespec.ir import core as c
+from rulespec.ir import traversal, types
+from rulespec.ir.core import State
+from rulespec.ir.evaluator import Evaluator
+from rulespec.ir.types import Value
+from rulespec.link.stack import Entry
+from rulespec.lower import examples
+from rulespec.lower.rules import Rules
+from rulespec.rulebook import english, figures, passages, scoring, voices
 from rulespec.rulebook.document import Block, Box, Inline, Item, Items, Strong, note, paragraph
 from rulespec.rulebook.english import capital, listed, sentence, words_of
 from rulespec.rulebook.happenings import Happenings
 from rulespec.rulebook.wording import Wording
+from rulespec.runtime.example_runs import ExampleRun, Moment, run_example
+from rulespec.runtime.steps import Step
 from rulespec.syntax import tree as t
 
 
@@ -40,7 +40,7 @@ def story(rules: Rules, gallery: figures.Gallery, entry: Entry) -> Box | None:
     run = run_example(example, gallery.machine)
     if run.place:
         return None
-    blocks = prose.blocks(own, entry.prose)
+    blocks = passages.blocks(own, entry.prose)
     options = own.game.options
     if differing := [key for key in options if own.options[key] != rules.options[key]]:
         values = (
@@ -50,7 +50,7 @@ def story(rules: Rules, gallery: figures.Gallery, entry: Entry) -> Box | None:
         blocks.append(note(f"This example is played with {listed(values)}."))
     blocks += _Teller(own, gallery, run).blocks()
     blocks += _illustration(gallery, run)
-    title = f"Example: {prose.as_spelt(rules, words_of(name))}" + (
+    title = f"Example: {passages.as_spelt(rules, words_of(name))}" + (
         f" ({entry.origin.title})" if entry.origin.parents else ""
     )
     return Box("example", title, tuple(blocks))
@@ -151,13 +151,13 @@ class _Teller:
             yield from (Strong("Not allowed now:"), f" {name}{about}.")
         else:
             who = self._player(action, moment.args, step.before)
-            head = capital(prose.as_spelt(self.rules, english.does(who, name) if who else name))
+            head = capital(passages.as_spelt(self.rules, english.does(who, name) if who else name))
             yield from (Strong(head), about + stop) if about else (Strong(head + stop),)
         yield from rolls
         if step:
             told = self.happenings.changes(step.before, moment.state, self.watched, action.name)
             yield "".join(f" {words}" for words in self._scores(step))
-            yield "".join(f" {prose.as_spelt(self.rules, words)}" for words in told)
+            yield "".join(f" {passages.as_spelt(self.rules, words)}" for words in told)
 
     def _detail(self, local: c.Local, value: Value) -> str:
         """An argument or a pick, by its own name if that is a word, or else by that of its type."""
@@ -182,7 +182,7 @@ class _Teller:
             dice = [scoring.dice_named(self.rules, parameter.type) for parameter in parameters]
             if name in self.rules.live and dice == [rolls[0][0]]:
                 function = cast(c.Function, self.rules.meaning(name))
-                used = function in analysis.walk(step.action.procedure)
+                used = function in traversal.walk(step.action.procedure)
                 tables += [(entry, function)] * (used and types.alike(function.body.type, types.NUMBER))
         for entry, function in tables if len(tables) == 1 else ():
             evaluator = Evaluator(step.before)
@@ -190,7 +190,7 @@ class _Teller:
                 worth = evaluator.call(function, [rolls[0][1]])
                 cases = [x for key, x in entry.cases.items() if f"{function.name}.{key}" in evaluator.marks]
                 yield from filter(
-                    None, (prose.split(self.rules, x.prose)[0] for x in cases if x.node.condition)
+                    None, (passages.split(self.rules, x.prose)[0] for x in cases if x.node.condition)
                 )
                 yield f"That is worth {worth or 'nothing'}."
 

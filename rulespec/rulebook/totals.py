@@ -6,9 +6,9 @@ import collections
 import itertools
 from typing import cast
 
-from rulespec.model import core as c
-from rulespec.model.rules import Rules
-from rulespec.rulebook import figures, telling, voices
+from rulespec.ir import core as c
+from rulespec.lower.rules import Rules
+from rulespec.rulebook import figures, paraphrase, voices
 from rulespec.rulebook.document import Block, Table, paragraph
 from rulespec.rulebook.scoring import chance, dice_named
 from rulespec.syntax import tree as t
@@ -21,7 +21,7 @@ def totals(rules: Rules) -> list[Block]:
     for name in map(voices.name_of, rules.entries(t.Dice)):
         dice = cast(c.Dice, rules.meaning(name)) if name in rules.live else None
         if dice and dice.count > 1 and _only_added_up(rules, dice) and (table := _table(dice)):
-            blocks += [paragraph(f"How often each total comes up with {telling.dice_words(dice)}:"), table]
+            blocks += [paragraph(f"How often each total comes up with {paraphrase.dice_words(dice)}:"), table]
     return blocks
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self, cast
 
 from rulespec.errors import RulesError
-from rulespec.model import core as c
-from rulespec.model import types
-from rulespec.model.rules import Rules
+from rulespec.ir import core as c
+from rulespec.ir import types
+from rulespec.lower.rules import Rules
 from rulespec.rulebook import english, voices
 from rulespec.rulebook.english import words_of
 from rulespec.syntax import tree as t

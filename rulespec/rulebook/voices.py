@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rulespec.model.files import RulesFile
-from rulespec.model.stack import Entry, Stack
+from rulespec.link.files import RulesFile
+from rulespec.link.stack import Entry, Stack
 from rulespec.syntax import tree as t
 
 # These say something about the game, but are no part of play.

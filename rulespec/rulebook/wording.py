@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rulespec.model.lower.prose import spoken
+from rulespec.lower.prose import spoken
 from rulespec.rulebook import english, voices
 from rulespec.rulebook.english import listed, words_of
 from rulespec.rulebook.vocabulary import Local, Vocabulary

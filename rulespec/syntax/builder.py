@@ -9,8 +9,8 @@ from typing import Any
 
 import lark
 
+from rulespec import limits
 from rulespec.errors import Place
-from rulespec.syntax import limits
 from rulespec.syntax import tree as t
 from rulespec.syntax.scanner import Token
 

@@ -12,9 +12,9 @@ from typing import Any
 
 import lark
 
+from rulespec import limits
 from rulespec.shipped import shipped
 from rulespec.storage import Cache
-from rulespec.syntax import limits
 from rulespec.syntax.builder import build
 from rulespec.syntax.scanner import Token, is_name
 from rulespec.version import VERSION

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from rulespec import limits
+from rulespec.decoding import tidy
 from rulespec.errors import Problem, RulesError, error, start_of
-from rulespec.syntax import limits, prose
+from rulespec.syntax import insertions
 from rulespec.syntax import tree as t
 from rulespec.syntax.grammar import parse_line
 from rulespec.syntax.scanner import LogicalLine, Token, scan, tokenize
-from rulespec.syntax.source import tidy
 
 _BLOCK_WORDS = {
     "if", "elif", "else", "for", "rule", "move", "step", "setup", "extend", "table", "example", "picture",
@@ -83,7 +84,7 @@ class _Parser:
 
     def _prose(self, lines: list[Token]) -> tuple[t.Text, ...]:
         try:
-            return prose.paragraphs(lines)
+            return insertions.paragraphs(lines)
         except RulesError as failure:
             self.problems += failure.problems
             return ()
@@ -119,7 +120,7 @@ class _Parser:
     def _filled(self, node: Any, line: LogicalLine) -> Any:
         code = [inner for inner in line.block if inner.kind in ("code", "broken")]
         if isinstance(node, t.Picture) and node.title:
-            node = replace(node, title=prose.label(node.title))
+            node = replace(node, title=insertions.label(node.title))
         if isinstance(node, t.Draw):
             node = replace(node, attributes=tuple(map(_with_insertions, node.attributes)))
         if not hasattr(node, "body"):
@@ -166,7 +167,7 @@ class _Parser:
 
 def _with_insertions(attribute: t.Attribute) -> t.Attribute:
     return (
-        replace(attribute, value=prose.label(attribute.value))
+        replace(attribute, value=insertions.label(attribute.value))
         if isinstance(attribute.value, t.Text)
         else attribute
     )

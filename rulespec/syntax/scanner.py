@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from rulespec import limits
+from rulespec.decoding import plain_row
 from rulespec.errors import Place, Problem
-from rulespec.syntax import limits
 
 # A word takes in all that is not ASCII, for the vowel signs of many scripts are not letters to `\w`.
 _TOKEN = re.compile(
@@ -23,8 +24,8 @@ _TOKEN = re.compile(
 )
 # Word processors put these in place of a minus. Between two numbers, `1–6`, the dash is more likely a range.
 _MINUSES = {"−": "-", "−=": "-=", "–": "-"}
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-_ODD_SPACE = re.compile(r"[^\S\t ]")
+
+
 _CLOSERS = {"(": ")", "[": "]"}
 _CONTINUING = {"and", "or", "implies"}
 _DECLARING = re.compile(
@@ -69,16 +70,6 @@ def tokenize(text: str, file: str, line: int, column: int = 1) -> Iterator[Token
 def is_name(text: str) -> bool:
     """Persian and some Indic scripts write a joiner inside a word."""
     return text.isidentifier() or (text[:1] + re.sub("[\u200c\u200d]", "", text[1:])).isidentifier()
-
-
-def plain_row(row: str) -> str:
-    """A row as it looks: code loses what cannot be seen, and a no-break space is a space."""
-    if row.isascii():
-        return row.replace("\f", "")
-    code = _ODD_SPACE.sub(" ", _INVISIBLE.sub("", row))
-    if not code.lstrip().startswith(">"):
-        return code
-    return code[: code.index(">")] + row[row.index(">") :].replace("\xa0", " ")
 
 
 def scan(text: str, file: str, problems: list[Problem]) -> list[LogicalLine]:

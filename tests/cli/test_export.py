@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from rulespec.exporting import smtlib
-from tests.chances.test_odds import RULES
+from rulespec.exporting import smt_scripts
+from tests.markov.test_odds import RULES
 
 CRAPS = RULES / "craps.rules"
 
@@ -44,7 +44,7 @@ def test_smtlib_writes_a_script_for_each_obligation_or_none_at_all(cli, tmp_path
 
 
 def test_a_stream_of_scripts_does_not_exit_early():
-    found = smtlib.stream({"a.smt2": "(check-sat)\n(exit)\n", "b.smt2": "(check-sat)"})
+    found = smt_scripts.stream({"a.smt2": "(check-sat)\n(exit)\n", "b.smt2": "(check-sat)"})
     assert found == "; a.smt2\n(check-sat)\n(reset)\n; b.smt2\n(check-sat)\n"
 
 

@@ -1,6 +1,6 @@
 import json
 
-from rulespec.model.files import LIBRARY
+from rulespec.link.files import LIBRARY
 
 
 def test_the_library_is_listed_whole_and_no_name_twice(cli):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.chances.test_odds import MISHAPS, RULES, STREAK
+from tests.markov.test_odds import MISHAPS, RULES, STREAK
 
 
 def test_json_has_fractions_beside_the_means(cli):

@@ -8,7 +8,7 @@ import pytest
 from rulespec.editor import formatting
 from rulespec.editor.formatting import formatted
 from rulespec.errors import RulesError
-from rulespec.model.files import library
+from rulespec.link.files import library
 from rulespec.syntax.parser import parse
 from rulespec.syntax.scanner import tokenize
 from tests.generated.declarations import Draft

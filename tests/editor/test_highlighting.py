@@ -7,8 +7,8 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, String
 
 import rulespec
-from rulespec.editor import words
-from rulespec.model.lower import builtins
+from rulespec.editor import keywords
+from rulespec.lower import builtins
 
 ROOT = Path(__file__).parents[2]
 KEYWORDS = set(re.findall(r'"([a-z]+)"', (ROOT / "grammars" / "rules.lark").read_text(encoding="utf-8")))
@@ -37,13 +37,13 @@ def test_the_lexer(text, word, kind):
 
 
 def test_the_editors_know_every_word_of_the_language():
-    joints = {word for found in words.JOINTS.values() for word in found}
-    assert {*words.TOP, *words.INNER, *words.CONSTANTS, *words.OPERATORS, *joints} == KEYWORDS
-    assert set(words.BUILT_INS) == {*builtins.NAMES, "can_move", "bool"}
+    joints = {word for found in keywords.JOINTS.values() for word in found}
+    assert {*keywords.TOP, *keywords.INNER, *keywords.CONSTANTS, *keywords.OPERATORS, *joints} == KEYWORDS
+    assert set(keywords.BUILT_INS) == {*builtins.NAMES, "can_move", "bool"}
     patterns = re.findall(
         r'"match": "(.*)"', (ROOT / "grammars" / "rules.tmLanguage.json").read_text(encoding="utf-8")
     )
-    assert KEYWORDS | set(words.BUILT_INS) <= set(re.findall(r"\w+", " ".join(patterns)))
+    assert KEYWORDS | set(keywords.BUILT_INS) <= set(re.findall(r"\w+", " ".join(patterns)))
 
 
 def test_the_extension_has_the_packages_version():

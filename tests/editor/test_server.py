@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 from lsprotocol import types as lsp
 
-from rulespec.model.files import library
+from rulespec.link.files import library
 
 VARIANT = """\
 variant "Ours" of race

@@ -8,7 +8,7 @@ import pytest
 
 import rulespec
 from rulespec.exporting.prism import prism_text
-from tests.chances.test_odds import MISHAPS, RULES
+from tests.markov.test_odds import MISHAPS, RULES
 
 
 def read(text):

@@ -3,17 +3,17 @@
 import random
 from collections import Counter
 
+from rulespec.checking.dead_ends import never_finishes
 from rulespec.checking.evidence import Clock
-from rulespec.checking.inquiry import Request
-from rulespec.checking.traps import never_finishes
+from rulespec.checking.portfolio import Request
 from rulespec.checking.varying import prove_together
-from rulespec.engine.machine import Machine
-from rulespec.engine.outcomes import outcomes
-from rulespec.engine.record import Step
-from rulespec.engine.watch import Watcher
 from rulespec.errors import RulesError
-from rulespec.prove.goals import EACH_STATE, Effort, Goal, Subject
-from rulespec.prove.induction import Induction, claim_goal
+from rulespec.runtime.machine import Machine
+from rulespec.runtime.monitor import Watcher
+from rulespec.runtime.outcomes import outcomes
+from rulespec.runtime.steps import Step
+from rulespec.smt.goals import EACH_STATE, Effort, Goal, Subject
+from rulespec.smt.houdini import Induction, claim_goal
 from rulespec.workers import Pool
 from tests.generated.games import explored_game, load_text
 from tests.generated.truth import SAFETY, truth

@@ -1,7 +1,7 @@
 """Writes claims for a game whose reachable states are known: false, inductive, and true but not inductive."""
 
-from rulespec.model import core as c
-from rulespec.model.types import show
+from rulespec.ir import core as c
+from rulespec.ir.types import show
 from tests.generated.declarations import ACTION, OUTSIDE
 
 

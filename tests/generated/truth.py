@@ -3,9 +3,9 @@
 import contextlib
 from dataclasses import dataclass, field
 
-from rulespec.engine.machine import Machine
-from rulespec.engine.outcomes import outcomes
-from rulespec.model import core as c
+from rulespec.ir import core as c
+from rulespec.runtime.machine import Machine
+from rulespec.runtime.outcomes import outcomes
 
 SAFETY = ("never_stuck", "one_rule_at_a_time", "one_player_at_a_time", *c.FAULT_KINDS)
 

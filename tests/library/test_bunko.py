@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 
 import rulespec
-from rulespec.engine.examples import run_example
-from rulespec.engine.machine import Machine
-from rulespec.engine.seeded import SeededChance
+from rulespec.runtime.example_runs import run_example
+from rulespec.runtime.machine import Machine
+from rulespec.runtime.seeded import SeededChance
 from rulespec.syntax import tree as t
 
 MISS = "do take_a_roll with t = 1, d = [2, 3, 4]"

@@ -5,8 +5,8 @@ import re
 import pytest
 
 import rulespec
-from rulespec.engine.examples import run_example
 from rulespec.pictures.picture import pictures
+from rulespec.runtime.example_runs import run_example
 
 
 def drawings(rules, name, state):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import rulespec
-from rulespec.model import catalogue
-from rulespec.model.files import library
+from rulespec.link import catalogue
+from rulespec.link.files import library
 from rulespec.syntax import tree as t
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.rules"))

@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 import rulespec
-from rulespec.engine.examples import run_example
+from rulespec.runtime.example_runs import run_example
 
 # With arms of eight, red at step 25 stands on the tip of green's arm, where green's step is 8.
 MOVING = "given throwing = false; given total = 9; given at[1, 1] = 25; "

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import rulespec
-from rulespec.engine.machine import Machine
-from rulespec.engine.seeded import SeededChance
-from rulespec.model import core as c
+from rulespec.ir import core as c
+from rulespec.runtime.machine import Machine
+from rulespec.runtime.seeded import SeededChance
 from rulespec.syntax import tree as t
 
 RULES = Path(__file__).parents[1] / "rules"

@@ -5,10 +5,10 @@ import itertools
 import pytest
 
 import rulespec
-from rulespec.engine.machine import Machine
-from rulespec.model.catalogue import house_rules
-from rulespec.pictures.check import picture_problems
+from rulespec.link.catalogue import house_rules
+from rulespec.pictures.lints import picture_problems
 from rulespec.pictures.picture import pictures
+from rulespec.runtime.machine import Machine
 
 BOARDS = [
     *(([], {"arm_length": n, "middle_safe": "at_the_tip" if n % 2 else "part_way"}) for n in range(5, 13)),

@@ -6,11 +6,11 @@
 import sys
 from collections import Counter
 
-from rulespec.engine.autoplay import STOPPED, Autoplay, Lookahead, Plan
-from rulespec.model import build
-from rulespec.model import core as c
-from rulespec.native.hunt import hunt
-from rulespec.native.program import Program, Run
+from rulespec.ir import build
+from rulespec.ir import core as c
+from rulespec.native.compiled import Program, Run
+from rulespec.native.fuzz import hunt
+from rulespec.runtime.autoplay import STOPPED, Autoplay, Lookahead, Plan
 from rulespec.workers import RECURSION_LIMIT
 from tests.generated import games
 from tests.generated.truth import truth

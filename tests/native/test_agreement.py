@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import rulespec
-from rulespec.engine.autoplay import FINISHED, STOPPED, UNFINISHED, Plan, Sampling
-from rulespec.native.listing import listing
+from rulespec.native.tabulation import listing
+from rulespec.runtime.autoplay import FINISHED, STOPPED, UNFINISHED, Plan, Sampling
 
 pytest.importorskip("llvmlite")
 

@@ -2,9 +2,9 @@ import sys
 
 import pytest
 
-from rulespec.chances.simulation import simulate
 from rulespec.native import jit
-from rulespec.native.hunt import hunt
+from rulespec.native.fuzz import hunt
+from rulespec.simulation.monte_carlo import simulate
 
 COIN = """
     game "Coin"
@@ -43,6 +43,6 @@ def test_without_llvmlite_the_interpreter_plays_and_says_so(game, monkeypatch):
 
 def test_rules_too_large_to_compile_are_interpreted(game, monkeypatch):
     pytest.importorskip("llvmlite")
-    monkeypatch.setattr("rulespec.native.code._MOST_LINES", 20)
+    monkeypatch.setattr("rulespec.native.llvm_writer._MOST_LINES", 20)
     found = simulate(game(COIN), games=10)
     assert found.engine == "interpreter" and "too large to compile" in found.notes[0]

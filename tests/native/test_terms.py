@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 import rulespec
-from rulespec.model.bounds import APPLY
-from rulespec.native import loops, make
-from rulespec.native.moves import Moves
-from rulespec.native.tables import Tables
+from rulespec.ir.intervals import APPLY
+from rulespec.native import loops, simplify
+from rulespec.native.emit_moves import Moves
+from rulespec.native.emit_values import Values
+from rulespec.native.lookup_tables import Tables
 from rulespec.native.term import FALSE, const, given
-from rulespec.native.values import Values
 
 RULES = Path(__file__).parent.parent / "rules"
 X, Y = given("x", -4, 5), given("y", 0, 3)
@@ -30,10 +30,12 @@ def number(source, depth):
     (a, left), (b, right) = (number(source, source.randrange(depth)) for _ in "ab")
     if kind == "if":
         test, truths = truth(source, depth - 1)
-        return make.select(test, a, b), [p if t else q for t, p, q in zip(truths, left, right, strict=True)]
+        return simplify.select(test, a, b), [
+            p if t else q for t, p, q in zip(truths, left, right, strict=True)
+        ]
     if kind in ("//", "%"):
-        b, right = make.select(make.compare("==", b, const(0)), const(2), b), [n or 2 for n in right]
-    return make.BINARY[kind](a, b), list(map(APPLY[kind], left, right))
+        b, right = simplify.select(simplify.compare("==", b, const(0)), const(2), b), [n or 2 for n in right]
+    return simplify.BINARY[kind](a, b), list(map(APPLY[kind], left, right))
 
 
 def truth(source, depth):
@@ -41,10 +43,10 @@ def truth(source, depth):
     part = number if kind in ("<=", "==") else truth
     (a, left), (b, right) = (part(source, max(0, depth - 1)) for _ in "ab")
     if kind == "not":
-        return make.negate(a), [not value for value in left]
+        return simplify.negate(a), [not value for value in left]
     if kind in ("and", "or"):
-        return make.junction(kind, [a, b]), list(map(min if kind == "and" else max, left, right))
-    return make.compare(kind, a, b), list(map(APPLY[kind], left, right))
+        return simplify.junction(kind, [a, b]), list(map(min if kind == "and" else max, left, right))
+    return simplify.compare(kind, a, b), list(map(APPLY[kind], left, right))
 
 
 def values_of(term):

@@ -4,13 +4,13 @@ from xml.etree import ElementTree
 import pytest
 
 import rulespec
-from rulespec.engine.machine import Machine
-from rulespec.model.lower.shapes import COLOURS
+from rulespec.lower.shapes import COLOURS
 from rulespec.pictures import faces, states, svg
-from rulespec.pictures.check import picture_problems
+from rulespec.pictures.descriptions import described
+from rulespec.pictures.lints import picture_problems
 from rulespec.pictures.picture import pictures
-from rulespec.pictures.text import position_drawer
-from rulespec.pictures.words import described
+from rulespec.pictures.terminal import position_drawer
+from rulespec.runtime.machine import Machine
 
 RACE = """\
 game "Race"

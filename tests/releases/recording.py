@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 from rulespec.cli.main import COMMANDS, build_parser, main
-from rulespec.model.files import LIBRARY, library
+from rulespec.link.files import LIBRARY, library
 from rulespec.syntax import tree as t
 from rulespec.syntax.parser import parse
 

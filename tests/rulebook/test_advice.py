@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from rulespec.model.files import library, open_files
-from rulespec.model.stack import stack_files
+from rulespec.link.files import library, open_files
+from rulespec.link.stack import stack_files
 from rulespec.rulebook.advice import prose_warnings
 
 EXTEND = "extend step score:\n    points[p] += 1\n"

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import rulespec
-from rulespec.model.files import library
+from rulespec.link.files import library
 
 
 def under(text, heading):

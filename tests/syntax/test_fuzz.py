@@ -11,13 +11,13 @@ from pathlib import Path
 import pytest
 
 import rulespec
-from rulespec.checking.examples import Examiner
+from rulespec.checking.example_verdicts import Examiner
 from rulespec.cli import console
-from rulespec.engine.machine import Machine
-from rulespec.engine.record import set_up, take
-from rulespec.engine.review import Review
-from rulespec.engine.seeded import SeededChance
-from rulespec.engine.trace import replay_file
+from rulespec.runtime.machine import Machine
+from rulespec.runtime.review import Review
+from rulespec.runtime.seeded import SeededChance
+from rulespec.runtime.steps import set_up, take
+from rulespec.runtime.traces import replay_file
 from rulespec.syntax import tree as t
 from tests.cli.test_replay import DEALT
 

@@ -93,8 +93,8 @@ def test_prose_belongs_to_the_line_below_or_stands_alone():
     ids=["state", "array", "option", "enum value", "def", "local"],
 )
 def test_words_are_reserved_only_where_the_grammar_needs_them(game, use):
-    from rulespec.engine.chance import FirstChance
-    from rulespec.engine.machine import Machine
+    from rulespec.runtime.chance import FirstChance
+    from rulespec.runtime.machine import Machine
 
     for word in NAMES:
         rules = game(f'game "G"\n{use.replace("W", word)}\nfinish when z')

@@ -1,0 +1,106 @@
+"""Looks for a reachable state from which no play reaches the finish."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rulespec.checking.evidence import Evidence
+from rulespec.checking.explore import survey
+from rulespec.ir import build
+from rulespec.ir import core as c
+from rulespec.lower.rules import Rules
+from rulespec.runtime.monitor import STOPPING
+from rulespec.runtime.seeded import SeededChance
+from rulespec.runtime.steps import Step, take
+from rulespec.smt.goals import Effort, Goal
+from rulespec.smt.houdini import Induction
+from rulespec.syntax import tree as t
+
+_SURVEY_STEPS = 30_000
+_PROBE_STEPS = 4_000
+_MOST_SUSPECTS = 3
+
+
+@dataclass(frozen=True)
+class Trap:
+    """A play into a dead end. If it was proved to be one, any state that satisfies `region` is one too."""
+
+    steps: Sequence[Step]
+    method: str
+    region: c.Expr | None = None
+    reasons: tuple[str, ...] = ()
+
+
+def never_finishes(rules: Rules) -> Goal:
+    finish = next(entry.node for entry in rules.stack.entries if isinstance(entry.node, t.Finish))
+    return Goal("never", "can_finish", finish.condition)
+
+
+def probe(evidence: Evidence, plays: Iterator[Sequence[Step]], allowance: int, seed: int) -> None:
+    """Play on fairly from the end of each play. One that does not end is noted as a suspect."""
+    machine = evidence.machine
+    for number, play in enumerate(plays):
+        chance, steps = SeededChance(seed, number), list(play)
+        longest = len(steps) + max(_PROBE_STEPS, 2 * evidence.longest)
+        try:
+            while not isinstance(state := steps[-1].after, c.Fault) and len(steps) < longest:
+                evidence.clock.tick()
+                if not (situation := machine.situation(state)).goes_on:
+                    break
+                steps.append(
+                    take(machine, state, *situation.options[chance.below(len(situation.options))], chance)
+                )
+        except c.Fault:
+            pass
+        if len(steps) == longest:
+            evidence.unfinished.append(steps)
+        allowance -= len(steps) - len(play) + 1
+        if allowance < 0 or len(evidence.unfinished) >= _MOST_SUSPECTS:
+            return
+
+
+def by_search(evidence: Evidence) -> Trap | None:
+    """Visits all that can follow a suspect, telling states apart only by what steers play."""
+    stopped = [evidence.sightings[name].steps for name in STOPPING if name in evidence.sightings]
+    # An action that goes wrong leaves no state, but the state before it may have no other way out.
+    plays = [play[:-1] if isinstance(play[-1].after, c.Fault) else play for play in stopped]
+    for number, play in enumerate([*plays, *evidence.unfinished[:_MOST_SUSPECTS]]):
+
+        @functools.cache
+        def dead_end(length: int, play: Sequence[Step] = play) -> Sequence[Step] | None:
+            found = survey(evidence, evidence.dependence.steering(), _SURVEY_STEPS, play[:length])
+            if found.dead_end and found.faulted:
+                found = survey(evidence, evidence.dependence.mattering(), _SURVEY_STEPS, play[:length])
+            return found.dead_end
+
+        if play and dead_end(len(play)):
+            length = len(play) if number < len(plays) else _first(len(play), lambda at: bool(dead_end(at)))
+            return Trap(dead_end(length) or play, "exhaustive")
+    return None
+
+
+def by_proof(evidence: Evidence, rules: Rules, induction_from: Callable[[c.State], Induction]) -> Trap | None:
+    """Takes a suspect's last state for the start of play, and proves that the finish never comes."""
+    goal = never_finishes(rules)
+    for play in evidence.unfinished[:2]:
+        if isinstance(state := play[-1].after, c.Fault):
+            continue
+        induction = induction_from(state)
+        induction.prove([goal], Effort(work=3_000_000))
+        if induction.proved(goal):
+            helpers = induction.helpers(goal)
+            conditions = [rules.expression(helper.name) for helper in helpers]
+            region = build.conjunction(build.negation(evidence.game.finish), *conditions)
+            reasons = tuple(helper.name for helper in helpers)
+            return Trap(play, "induction", region, reasons)
+    return None
+
+
+def _first(length: int, trapped: Callable[[int], bool]) -> int:
+    low, high = 1, length
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if trapped(middle) else (middle + 1, high)
+    return high

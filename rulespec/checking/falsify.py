@@ -1,0 +1,181 @@
+"""Goes after one check at a time: steers toward it, finds the last steps, and shortens the play."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from rulespec.checking import branch_distance
+from rulespec.checking.dead_ends import Trap
+from rulespec.checking.evidence import Evidence, Sighting
+from rulespec.checking.guided_search import Steering
+from rulespec.checking.shrink import shrink
+from rulespec.ir import core as c
+from rulespec.ir import traversal
+from rulespec.ir.types import Value
+from rulespec.runtime.chance import Given, Misfit
+from rulespec.runtime.monitor import Watcher
+from rulespec.runtime.outcomes import outcomes
+from rulespec.runtime.steps import Step, take
+from rulespec.runtime.traces import unavailable
+from rulespec.smt import jobs
+from rulespec.smt.goals import Goal, Planned, Reach
+from rulespec.smt.houdini import Induction
+from rulespec.workers import OutOfTime, Pool, WorkerDied
+
+_SHRINKING = 40_000
+_CLIMBING = 15_000
+_SHORT = 8
+_LAST_STEPS = 6
+
+
+class Pursuit:
+    def __init__(
+        self, evidence: Evidence, goals: Mapping[str, Goal], induction: Induction, seed: int
+    ) -> None:
+        self.evidence = evidence
+        self.goals = goals
+        self.induction = induction
+        self.seed = seed
+        self._searches: dict[str, list[Steering]] = {}
+        self._shortened: set[str] = set()
+        self._explorer = Steering(evidence, "", None, evidence.game.variables, seed)
+
+    def _toward_claim(self, name: str) -> Steering | None:
+        evidence = self.evidence
+        claim = evidence.claims.get(name)
+        if not claim and name != "can_finish":
+            return None
+        condition = claim.condition if claim else evidence.game.finish
+        measure = branch_distance.to_condition(
+            evidence.machine, condition, not claim or claim.kind == "possible"
+        )
+        effects = traversal.effects(condition)
+        return Steering(
+            evidence, name, measure, evidence.dependence.feeding(effects.reads | effects.old_reads), self.seed
+        )
+
+    def _toward_doubt(self, name: str) -> Steering:
+        """Toward the state from which induction failed."""
+        evidence, game = self.evidence, self.evidence.game
+        setback = self.induction.setbacks.get(self.goals[name])
+        if not setback or not (doubt := setback.doubt) or not doubt.cells:
+            return Steering(evidence, name, None, game.variables, self.seed)
+        variables = [v for v in game.variables if any(cell in v.cells for cell in doubt.cells)]
+        measure = branch_distance.to_state(game, doubt.before, doubt.cells)
+        return Steering(evidence, name, measure, evidence.dependence.feeding(variables), self.seed + 1)
+
+    def search(self, name: str, steps: int) -> None:
+        evidence = self.evidence
+        evidence.clock.progress(f"searching: {name}")
+        if name not in self._searches:
+            self._searches[name] = list(filter(None, [self._toward_claim(name)]))
+            for search in self._searches[name]:
+                search.climb(steps // 3)
+        searches = self._searches[name]
+        if not searches or (len(searches) < 2 and self.goals[name] in self.induction.setbacks):
+            searches.append(self._toward_doubt(name))
+        for search in searches:
+            search.search(steps // len(searches))
+            evidence.steered += steps // len(searches)
+
+    def unusual_plays(self, steps: int, limit: int = 12) -> Iterator[Sequence[Step]]:
+        """Plays that end in a value which testing never saw: of each variable, the one that came last."""
+        self._explorer.search(steps)
+        game = self.evidence.game
+        states = [state for states in self.evidence.samples for state in states]
+        usual = {v.name: {state[cell] for state in states for cell in v.cells} for v in game.variables}
+        found = {name: at for (name, value), at in self._explorer.firsts.items() if value not in usual[name]}
+        fewest_values_first = sorted(found, key=lambda name: len(usual[name]))
+        return (found[name].play() for name in fewest_values_first[:limit])
+
+    def any_opening(self) -> list[Step]:
+        machine, game = self.evidence.machine, self.evidence.game
+        for outcome in itertools.islice(outcomes(machine, game.start, game.setup, ()), 10_000):
+            if not isinstance(outcome.after, c.Fault):
+                return [Step(game.setup, (), outcome.draws, game.start, outcome.after)]
+        return []
+
+    # Bounded model checking
+
+    def last_steps(self, names: Sequence[str], pool: Pool, work: int) -> None:
+        """Ask the solver for a few steps to each check: from the nearest states found, and from setup."""
+        asked: list[tuple[list[Step], Reach]] = []
+        for name in names:
+            nearest = (search.nearest for search in self._searches.get(name, ()))
+            for play in [*(position.play() for position in nearest if position), []]:
+                start = play[-1].after if play else None
+                assert not isinstance(start, c.Fault)
+                asked.append((play, Reach(self.goals[name], start, _LAST_STEPS, work)))
+        clock = self.evidence.clock
+        with contextlib.suppress(WorkerDied):
+            plans = pool.map(jobs.plan, self.induction.subject, [reach for _, reach in asked], clock.deadline)
+            for (play, reach), plan in zip(asked, plans, strict=True):
+                clock.progress(f"searching with the solver: {reach.goal.name}")
+                if plan and (steps := self._followed(play, plan)):
+                    self.evidence.review(steps, "search")
+        self.shorten_new()
+
+    def _followed(self, play: list[Step], plan: Sequence[Planned]) -> list[Step]:
+        """The play, with as much of the plan as is legal."""
+        machine, game, steps = self.evidence.machine, self.evidence.game, list(play)
+        with contextlib.suppress(Misfit):
+            for planned in plan:
+                state = steps[-1].after if steps else game.start
+                action = game.actions[planned.action] if steps else game.setup
+                if isinstance(state, c.Fault) or (
+                    steps and unavailable(machine, state, (action, planned.args))
+                ):
+                    break
+                steps.append(take(machine, state, action, planned.args, _InOrder(planned.draws)))
+        return steps
+
+    # Shortening
+
+    def shorten_new(self) -> None:
+        """Done as soon as a flaw is found, so that a time-out later leaves a short trace all the same."""
+        evidence = self.evidence
+        while new := [
+            name
+            for name in evidence.sightings
+            if name in self.goals and self.goals[name].kind != "never" and name not in self._shortened
+        ]:
+            self._shortened.add(name := new[0])
+            steps, method = evidence.sightings[name]
+            if method != "exhaustive":
+                evidence.clock.progress(f"shortening: {name}")
+                evidence.sightings[name] = Sighting(self._shortest(name, steps), method)
+
+    def _shortest(self, name: str, steps: Sequence[Step]) -> Sequence[Step]:
+        watcher = self.evidence.watcher_for(name)
+        steps = shrink(self.evidence, watcher, name, steps, _SHRINKING)
+        last = steps[-1]
+        if len(steps) > _SHORT:
+            changed = [cell for cell, value in enumerate(last.before) if value != steps[0].after[cell]]  # type: ignore[index]
+            measure = branch_distance.to_state(self.evidence.game, last.before, changed)
+            search = self._toward_claim(name) or Steering(self.evidence, name, measure, (), self.seed)
+            with contextlib.suppress(OutOfTime):
+                if (climbed := search.climb(_CLIMBING)) and len(climbed) < 3 * len(steps):
+                    steps = min(
+                        steps, shrink(self.evidence, watcher, name, climbed, _SHRINKING // 2), key=len
+                    )
+        return steps
+
+    def shortened_trap(self, trap: Trap) -> Trap:
+        if trap.region is None:
+            return trap
+        inside = c.Claim("no_dead_end", "possible", trap.region, self.evidence.game.setup.place)
+        watcher = Watcher(self.evidence.machine, [inside])
+        return replace(trap, steps=shrink(self.evidence, watcher, inside.name, trap.steps, _SHRINKING))
+
+
+class _InOrder(Given):
+    def __init__(self, draws: Sequence[Value]) -> None:
+        self.left = list(reversed(draws))
+
+    def next_value(self, draw: c.Draw, fitting: Sequence[Value]) -> Value:
+        if not self.left:
+            raise Misfit("the plan has too few draws")
+        return self.left.pop()

@@ -1,0 +1,254 @@
+"""Settles the checks of a game under one set of options, by the cheapest means first."""
+
+from __future__ import annotations
+
+import contextlib
+import operator
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from rulespec.checking import dead_ends, random_testing, vacuity
+from rulespec.checking.evidence import Clock, Evidence
+from rulespec.checking.explore import Survey, state_bound, survey, too_many_openings
+from rulespec.checking.falsify import Pursuit
+from rulespec.ir import core as c
+from rulespec.lower.rules import Rules
+from rulespec.runtime.monitor import SAFETY, STOPPING
+from rulespec.smt import jobs
+from rulespec.smt.goals import Effort, Goal, Subject
+from rulespec.smt.houdini import Induction, claim_goal
+from rulespec.workers import OutOfTime, Pool
+
+# Allowances, in steps of play.
+_GLANCE = 3_000
+_SMALL_SURVEY = 60_000
+_DEAD_END_SURVEY = 600_000
+_LARGE_SURVEY = 2_500_000
+_PLANNED = 4_000
+_NATIVE = 4_000_000
+_BRIEF_SEARCH = 12_000
+_LONG_SEARCH = 150_000
+_PROBES = 8_000
+
+# A game is worth a long survey if it has at most ten to this power of states, or if its games often meet.
+_SMALL_BOUND = 7.5
+_OFTEN = 0.25
+
+
+@dataclass(frozen=True)
+class Request:
+    """`names` are the checks wanted. Those in `proved` were proved elsewhere, with these helpers."""
+
+    names: tuple[str, ...]
+    quick: bool = False
+    seed: int = 0
+    cache: bool = True
+    proved: Mapping[str, tuple[str, ...]] | None = None
+
+
+class Inquiry:
+    """After `run`, a check is settled if it is in `evidence.sightings` or `never`, or is the `trap`.
+
+    `never` has the checks that no play can show, each with the method and the helpers that it used.
+    """
+
+    def __init__(self, rules: Rules, request: Request, clock: Clock, pool: Pool) -> None:
+        self.rules = rules
+        self.game = game = rules.game
+        self.request = request
+        self.pool = pool
+        self.suspects = vacuity.suspects(rules)
+        premises = [suspect.claim for suspect in self.suspects if suspect.claim]
+        self.evidence = Evidence(game, [*game.claims, *premises], clock)
+        self.goals = {name: Goal("builtin", name) for name in SAFETY}
+        self.goals |= {claim.name: claim_goal(rules, claim.name) for claim in game.claims}
+        self.goals["can_finish"] = dead_ends.never_finishes(rules)
+        cases = frozenset(suspect.goal.name for suspect in self.suspects if suspect.goal.kind == "unused")
+        self.subject = Subject(rules.stack, rules.settings, cache=request.cache, cases=cases)
+        self.induction = self._induction(self.subject, [g for g in self.goals.values() if g.kind == "always"])
+        self.pursuit = Pursuit(self.evidence, self.goals, self.induction, request.seed)
+        self.never = {name: ("induction", helpers) for name, helpers in (request.proved or {}).items()}
+        self.evidence.watcher.forget(self.never)
+        self.trap: dead_ends.Trap | None = None
+        self.idle: list[vacuity.Suspect] = []
+        self.searched_states = 0
+        self.no_trap = self.out_of_time = False
+
+    def run(self) -> None:
+        try:
+            self._settle_claims()
+            if "no_dead_end" in self.request.names:
+                self._settle_dead_ends()
+            self._settle_suspects()
+        except OutOfTime:
+            self.out_of_time = True
+        self._collect_proofs()
+
+    def unsettled(self, *kinds: str) -> list[str]:
+        """Whether play can stop early bears on every other verdict, so those checks are always wanted."""
+        wanted = {
+            *self.request.names,
+            *STOPPING,
+            *(["can_finish"] if "no_dead_end" in self.request.names else []),
+        }
+        settled = {*self.evidence.sightings, *self.never}
+        return [
+            name
+            for name, goal in self.goals.items()
+            if name in wanted and name not in settled and (not kinds or goal.kind in kinds)
+        ]
+
+    def _settle_claims(self) -> None:
+        safety = ("builtin", "always")
+        if self._survey_all(_GLANCE if self._bound() > _SMALL_BOUND else _SMALL_SURVEY):
+            return
+        if not self.request.quick and self.unsettled(*safety):
+            self.pool.warm(jobs.WORKER)
+        self._test()
+        self._search(self.unsettled("never"), _BRIEF_SEARCH)
+        if self.request.quick:
+            self._search(self.unsettled("never"), 3 * _BRIEF_SEARCH)
+            return
+        self._prove(self.unsettled(), Effort(work=3_000_000, infer=False))
+        self._search(self.unsettled(), _BRIEF_SEARCH // 2)
+        self._prove(self.unsettled(), Effort(work=3_000_000), patience=2)
+        self._search(self.unsettled(), _BRIEF_SEARCH)
+        self.pursuit.last_steps(self.unsettled(), self.pool, work=500_000)
+        self._prove(self.unsettled(), Effort())
+        if self.unsettled():
+            random_testing.play_natively(
+                self.evidence, self.request.seed + 1, 15 * _NATIVE, self.request.cache
+            )
+        if self.unsettled() and self._seems_small(self._variables()) and self._survey_all(_LARGE_SURVEY):
+            return
+        self._search(self.unsettled(), _LONG_SEARCH // max(1, len(self.unsettled())))
+        self.pursuit.last_steps(self.unsettled(), self.pool, work=5_000_000)
+
+    def _test(self) -> None:
+        evidence, request = self.evidence, self.request
+        if request.proved is not None and not self.unsettled("builtin", "always"):
+            random_testing.play_unplanned(evidence, request.seed, _PLANNED // 2)
+            if not self.unsettled():
+                return
+        else:
+            random_testing.random_test(evidence, request.seed, _PLANNED)
+        if not random_testing.play_natively(evidence, request.seed, _NATIVE, request.cache):
+            random_testing.play_unplanned(evidence, request.seed + 1, 4 * _PLANNED)
+
+    def _search(self, names: Sequence[str], steps: int) -> None:
+        self.pursuit.shorten_new()
+        for name in names:
+            self.pursuit.search(name, steps)
+        self.pursuit.shorten_new()
+
+    # Proof
+
+    def _induction(self, subject: Subject, on_offer: Sequence[Goal]) -> Induction:
+        clock = self.evidence.clock
+        return Induction(self.rules, subject, on_offer, self.pool, clock.deadline, clock.progress)
+
+    def _prove(self, names: Sequence[str], effort: Effort, patience: int = 40) -> None:
+        self.pursuit.shorten_new()
+        self.induction.withdraw([self.goals[name] for name in self.evidence.sightings if name in self.goals])
+        self.induction.prove([self.goals[name] for name in names], effort, patience)
+        self._collect_proofs()
+
+    def _collect_proofs(self) -> None:
+        for name, goal in self.goals.items():
+            if name not in self.never and name not in self.evidence.sightings and self.induction.proved(goal):
+                self.never[name] = "induction", tuple(helper.name for helper in self.induction.helpers(goal))
+        self.evidence.watcher.forget(self.never)
+
+    # Exhaustive search
+
+    def _variables(self) -> set[c.Variable]:
+        """All of them, if that is no dearer; then the survey also shows which rules and cases never apply."""
+        if state_bound(self.game.variables) <= _SMALL_BOUND - 3:
+            return set(self.game.variables)
+        return self.evidence.dependence.mattering(
+            *(claim.condition for claim in self.evidence.claims.values())
+        )
+
+    def _bound(self) -> float:
+        return state_bound(self._variables())
+
+    def _seems_small(self, variables: Collection[c.Variable]) -> bool:
+        if state_bound(variables) <= _SMALL_BOUND:
+            return True
+        key = operator.itemgetter(*(cell for variable in variables for cell in variable.cells))
+        some, others = ({key(s) for game in self.evidence.samples[half::2] for s in game} for half in (0, 1))
+        return len(some & others) > _OFTEN * len(others)
+
+    def _survey(self, variables: Collection[c.Variable], allowance: int) -> Survey:
+        if too_many_openings(self.game, allowance):
+            return Survey(False, 0, None, False)
+        found = survey(self.evidence, variables, allowance)
+        self.searched_states = max(self.searched_states, found.states)
+        return found
+
+    def _survey_all(self, allowance: int) -> bool:
+        variables = self._variables()
+        found = self._survey(variables, allowance)
+        if found.dead_end:
+            self.trap = dead_ends.Trap(found.dead_end, "exhaustive")
+        if found.complete:
+            self.no_trap = not found.dead_end
+            unseen = [name for name in self.goals if name not in (*self.evidence.sightings, *self.never)]
+            self.never |= dict.fromkeys(unseen, ("exhaustive", ()))
+            whole = len(variables) == len(self.game.variables)
+            certain = [suspect for suspect in self.suspects if whole or suspect.goal.kind != "unused"]
+            self.idle = [suspect for suspect in certain if not suspect.cleared(self.evidence)]
+            self.suspects = [suspect for suspect in self.suspects if suspect not in certain]
+        self.pursuit.shorten_new()
+        return found.complete
+
+    # Dead ends
+
+    def _settle_dead_ends(self) -> None:
+        evidence = self.evidence
+        if self.trap or self.no_trap:
+            return
+        if "can_finish" in self.never and (opening := self.pursuit.any_opening()):
+            self.trap = dead_ends.Trap(opening, self.never["can_finish"][0])
+            return
+        faultless = all(kind in self.never for kind in c.FAULT_KINDS)
+        variables = evidence.dependence.steering() if faultless else evidence.dependence.mattering()
+        self.trap = dead_ends.by_search(evidence)
+        if not self.trap and self._seems_small(variables):
+            found = self._survey(variables, _SMALL_SURVEY if self.request.quick else _DEAD_END_SURVEY)
+            self.trap = dead_ends.Trap(found.dead_end, "exhaustive") if found.dead_end else None
+            self.no_trap = found.complete and not found.dead_end
+        if not self.trap and not self.no_trap and not self.request.quick:
+            if not evidence.unfinished and self.request.proved is None:
+                dead_ends.probe(
+                    evidence, self.pursuit.unusual_plays(_BRIEF_SEARCH // 3), _PROBES, self.request.seed
+                )
+                self.trap = dead_ends.by_search(evidence)
+            self.trap = self.trap or dead_ends.by_proof(evidence, self.rules, self._induction_from)
+        self.pursuit.shorten_new()
+        if self.trap:
+            self.trap = self.pursuit.shortened_trap(self.trap)
+
+    def _induction_from(self, start: c.State) -> Induction:
+        return self._induction(replace(self.subject, start=start), [])
+
+    # Warnings
+
+    def _settle_suspects(self) -> None:
+        def remaining() -> list[vacuity.Suspect]:
+            return [
+                s for s in self.suspects if not s.cleared(self.evidence) and not self.induction.proved(s.goal)
+            ]
+
+        if self.request.quick or self.request.proved is not None:
+            return
+        steps: list[Callable[[], object]] = [
+            lambda: self.induction.prove([s.goal for s in remaining()], Effort(work=1_000_000, infer=False)),
+            lambda: list(self.pursuit.unusual_plays(_BRIEF_SEARCH, limit=0)),
+            lambda: self.induction.prove([s.goal for s in remaining()], Effort(work=1_000_000), patience=3),
+        ]
+        with contextlib.suppress(OutOfTime):
+            for step in steps:
+                if remaining():
+                    step()
+        self.idle += [suspect for suspect in self.suspects if self.induction.proved(suspect.goal)]

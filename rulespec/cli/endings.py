@@ -1,0 +1,71 @@
+"""What `play` and `replay` both say: the position, and how a play ended."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+
+from rulespec.cli import console
+from rulespec.ir import core as c
+from rulespec.ir import types
+from rulespec.lower.rules import Rules
+from rulespec.pictures.terminal import position_drawer
+from rulespec.runtime.review import Flaw, Review
+from rulespec.runtime.traces import trace_json
+from rulespec.text import narration
+
+
+def position(rules: Rules, state: c.State) -> list[str]:
+    """The game's own picture of a state, if it has one, and then each variable."""
+    drawn = _drawer(rules)(state)
+    gap = [""] if drawn else []
+    return [f"  {line}".rstrip() for line in (*drawn, *gap, *narration.position(rules.game, state))]
+
+
+_drawer = functools.lru_cache(maxsize=1)(position_drawer)
+
+
+def steps(count: int) -> str:
+    return f"{count:,} step{'' if count == 1 else 's'}"
+
+
+def flaw(found: Flaw) -> str:
+    when = f"step {found.step}" if found.step else "setup"
+    return f"{console.paint('FLAW', 'red')}  {found.check}, at {when}: {found.message}"
+
+
+def ending(review: Review) -> list[str]:
+    how = {
+        "finished": "The game is over after {}.",
+        "unfinished": "The game is not over after {}.",
+    }.get(review.ending, "Play cannot go on after {}.")
+    lines = [*position(review.rules, review.state), "", how.format(steps(review.steps)), *_results(review)]
+    return [*lines, *map(flaw, review.flaws.values())]
+
+
+def _results(review: Review) -> list[str]:
+    """A line for each result. One that is true or false of each player names those of whom it is true."""
+    if review.ending != "finished":
+        return []
+    values, lines = review.results, []
+    for result in review.rules.game.results:
+        own = [name for name, function, _ in review.rules.game.outcomes if function is result]
+        labels = {name: name.removeprefix(f"{result.name}[").removesuffix("]") for name in own}
+        if not result.parameters:
+            told = str(values[result.name]).lower()
+        elif types.alike(result.body.type, types.BOOL):
+            told = "; ".join(labels[name] for name in own if values[name]) or "none"
+        else:
+            told = "; ".join(f"{values[name]} for {labels[name]}" for name in own)
+        lines.append(f"  {result.name}: {told}")
+    return lines
+
+
+def to_json(review: Review, told: Sequence[object]) -> dict[str, object]:
+    """A trace of the steps told, which `replay` reads, with how they ended."""
+    return trace_json(review.rules, []) | {
+        "steps": told,
+        "ending": review.ending,
+        "results": review.results,
+        "flaws": [found.to_json() for found in review.flaws.values()],
+    }

@@ -1,0 +1,120 @@
+"""What `simulate` and `compare` share: their flags, and how they show figures and games that did not end."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from rulespec.cli import arguments, console
+
+if TYPE_CHECKING:
+    from rulespec.simulation.monte_carlo import Settings, Simulation
+    from rulespec.simulation.tally import Figure
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    """The flags that `compare` shares."""
+    parser.add_argument(
+        "--games",
+        type=arguments.count,
+        default=10_000,
+        metavar="N",
+        help="how many to play (default: 10,000)",
+    )
+    arguments.add_seed(parser)
+    arguments.add_jobs(parser)
+    parser.add_argument(
+        "--engine", choices=["native", "interpreter"], default="native", help="both play the very same games"
+    )
+    parser.add_argument(
+        "--play",
+        default="random",
+        metavar="PLAYER",
+        help="`random` (the default) or `lookahead`; or one for each seat, as in `lookahead,random`",
+    )
+    parser.add_argument(
+        "--max-steps",
+        type=arguments.count,
+        default=100_000,
+        metavar="N",
+        help="count a longer game as unfinished (default: 100,000)",
+    )
+    parser.add_argument(
+        "--save", type=Path, metavar="FILE", help="if play stops, save that game for `rulespec replay`"
+    )
+
+
+def settings(args: argparse.Namespace) -> Settings:
+    from rulespec.cli import saving
+    from rulespec.simulation.monte_carlo import Settings
+
+    if args.save:
+        saving.earlier_trace(args.save)
+    return Settings(args.games, args.seed, args.jobs, args.engine, args.play, args.max_steps)
+
+
+def wind_up(runs: Sequence[Simulation], args: argparse.Namespace) -> None:
+    """Show the notes, and save the first game that stopped."""
+    from rulespec.cli import saving
+
+    for note in dict.fromkeys(note for found in runs for note in found.notes):
+        print(f"note: {note}", file=sys.stderr)
+    if args.save and (stop := next((found.stop for found in runs if found.stop), None)):
+        saving.save_trace(args.save, stop.trace)
+
+
+def mishaps(found: Simulation, args: argparse.Namespace) -> list[str]:
+    """What to say of games that did not finish."""
+    lines = []
+    if found.unfinished:
+        rest = "The figures leave those out" if found.finished else "So there are no figures"
+        lines += [
+            "",
+            f"{console.paint('UNFINISHED', 'yellow')}  {found.unfinished:,} of {games(found.games)}"
+            f" of {found.title} had not ended after {args.max_steps:,} steps.",
+            f"  {rest}. Raise --max-steps, or ask `rulespec check` whether the game can always end.",
+        ]
+    if stop := found.stop:
+        steps = len(cast(list[object], stop.trace["steps"])) - 1
+        when = f"step {steps:,}" if steps else "setup"
+        saved = f"`rulespec replay {args.save}` tells" if args.save else "Add `--save FILE` to keep"
+        lines += [
+            "",
+            f"{console.paint('FLAW', 'red')}  {stop.check}: play stopped in game {stop.game:,}"
+            f" of {found.title}, at {when}.",
+            f"  {stop.message[0].upper()}{stop.message[1:]}.",
+            f"  {saved} the trace of that game. `rulespec check` looks for a shorter one.",
+        ]
+    return lines
+
+
+def games(count: int) -> str:
+    return f"{count:,} game{'' if count == 1 else 's'}"
+
+
+def shown(value: float | None, like: Figure, sign: str = "") -> str:
+    """A number with as many decimals as the error of `like` bears out. A chance is a percentage."""
+    if value is None:
+        return "-"
+    scale = 100 if like.is_chance else 1
+    reach = 0 if like.high is None or like.low is None else scale * (like.high - like.low) / 2
+    if abs(value) >= 1e15 or reach >= 1e15:
+        return f"{value:{sign}.4g}"
+    decimals = max(0, -math.floor(math.log10(reach / 3))) if reach else 0 if value * scale % 1 == 0 else 2
+    return f"{value * scale:{sign if value else ''}z,.{decimals}f}{'%' if like.is_chance else ''}"
+
+
+def columns(rows: Sequence[Sequence[str]], words: Sequence[int] = (0,)) -> list[str]:
+    """A table. The columns in `words` are set to the left, and the rest to the right."""
+    widths = [max(len(row[n]) for row in rows if n < len(row)) for n in range(max(map(len, rows)))]
+    return [
+        "  "
+        + "   ".join(
+            text.ljust(widths[n]) if n in words else text.rjust(widths[n]) for n, text in enumerate(row)
+        ).rstrip()
+        for row in rows
+    ]

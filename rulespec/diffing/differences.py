@@ -1,0 +1,92 @@
+"""Compares two sets of rules, name by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rulespec.diffing.changed_declarations import compare_declarations, compare_requires
+from rulespec.diffing.changed_rolls import compare_rolls
+from rulespec.diffing.records import Change, Differences, HouseRule, OptionChange
+from rulespec.errors import RulesError
+from rulespec.lower.rules import Rules
+from rulespec.runtime.example_runs import run_example
+from rulespec.runtime.machine import Machine
+from rulespec.syntax import tree as t
+
+
+def differences(rules: Rules, standard: Rules | None = None) -> Differences:
+    """What `rules` change. `standard` is by default the game that they build on, at its own options."""
+    standard = standard or rules.of_file(rules.stack.files[0])
+    changes = [*compare_declarations(standard, rules), *compare_requires(standard, rules)]
+    examples = [change for change in changes if change.kind == "example" and change.code]
+    promises = [change for change in changes if change.kind in ("invariant", "possible")]
+    options = tuple(_options(standard, rules))
+    told = {option.name for option in options}
+    return Differences(
+        rules.title,
+        standard.title,
+        tuple(_house_rules(standard, rules)),
+        options,
+        tuple(
+            change
+            for change in changes
+            if change.kind not in ("example", "invariant", "possible")
+            and not (change.kind == "option" and (change.name in told or not (change.code or change.source)))
+        ),
+        tuple(compare_rolls(standard, rules)),
+        tuple(_examples(standard, rules, examples)),
+        tuple(sorted(promises, key=lambda change: change.change != "removed")),
+    )
+
+
+def _house_rules(standard: Rules, rules: Rules) -> Iterator[HouseRule]:
+    known = {file.path.resolve() for file in standard.stack.files}
+    for file in rules.stack.files[1:]:
+        if file.path.resolve() not in known:
+            alone = [text for item in file.tree.items if isinstance(item, t.Remark) for text in item.prose]
+            yield HouseRule(file.name, file.title, tuple(rules.words([*file.tree.header.prose, *alone])))
+
+
+def _options(standard: Rules, rules: Rules) -> Iterator[OptionChange]:
+    before, after = standard.options, rules.options
+    for name in before | after:
+        # In Python, `True == 1`.
+        if repr(before.get(name)) != repr(after.get(name)):
+            home = rules if name in after else standard
+            words = tuple(home.words(home.stack.named[name].prose))
+            yield OptionChange(name, words, before.get(name), after.get(name))
+
+
+def _examples(standard: Rules, rules: Rules, edited: list[Change]) -> Iterator[Change]:
+    """First those that no longer hold, then those that a file added, replaced or removed."""
+    machines: dict[Rules, Machine] = {}
+    added = {change.name: change for change in edited}
+    for name, entry in rules.stack.named.items():
+        if isinstance(entry.node, t.Example) and (reason := _failure(rules, name, machines)):
+            home = _own(rules, name) if name in added else standard
+            if name in home.stack.named and not _failure(home, name, machines):
+                added.pop(name, None)
+                words = tuple(home.words(home.stack.named[name].prose))
+                yield Change(name, "example", "changed", words, (), "", entry.node.place, False, reason)
+            elif name in added:
+                added[name] = replace(added[name], reason=f"It fails: {reason}")
+    yield from added.values()
+
+
+def _own(rules: Rules, name: str) -> Rules:
+    try:
+        return rules.of_file(rules.stack.named[name].origin)
+    except RulesError:
+        return rules
+
+
+def _failure(rules: Rules, name: str, machines: dict[Rules, Machine]) -> str:
+    try:
+        example = rules.example(name)
+    except RulesError as failure:
+        return f"{failure.problems[0].message}."
+    if example.rules not in machines:
+        machines[example.rules] = Machine(example.rules.game)
+    run = run_example(example, machines[example.rules])
+    return f"{run.failure}." if run.place else ""

@@ -1,0 +1,119 @@
+"""The first text of a new variant: a header, and as comments all that it could change."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rulespec.ir import types
+from rulespec.link.stack import Entry
+from rulespec.lower.rules import Rules
+from rulespec.syntax import tree as t
+
+_WIDTH = 108
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Something that a variant can change. `line` starts the change, and `names` are in scope under it."""
+
+    name: str
+    kind: str
+    line: str
+    names: tuple[str, ...]
+    words: str
+
+    @property
+    def note(self) -> str:
+        if self.kind == "table":
+            return f"cases: {', '.join(self.names)}"
+        if self.kind == "option":
+            return self.names[0]
+        return f"can use {', '.join(self.names)}" if self.names else ""
+
+    def to_json(self) -> dict[str, object]:
+        return {"name": self.name, "kind": self.kind, "line": self.line, "words": self.words}
+
+
+def openings(rules: Rules) -> list[Opening]:
+    """The options, then the tables, steps, rules and moves in playing order."""
+    found = [opening for entry in rules.stack.entries for opening in _openings(entry, rules)]
+    return sorted(found, key=lambda opening: opening.kind != "option")
+
+
+def _openings(entry: Entry, rules: Rules) -> Iterator[Opening]:
+    node = entry.node
+    if not isinstance(node, t.Option | t.Table | t.Step | t.Rule | t.Move | t.Setup):
+        return
+    name, kind = node.name.text, t.keyword(node)
+    if isinstance(node, t.Step) and name not in rules.live:
+        return
+    words = " ".join(rules.words(entry.prose)[:1])
+    if isinstance(node, t.Option):
+        value = rules.game.options[name]
+        allowed = types.written(rules.option_type(name)).replace("bool", "true | false")
+        yield Opening(name, kind, f"set {name} = {types.show(value.value, value.type)}", (allowed,), words)
+    elif isinstance(node, t.Table):
+        yield Opening(name, kind, f"extend table {name}:", tuple(entry.cases), words)
+    else:
+        given = node.parameters if isinstance(node, t.Step | t.Move) else ()
+        named = [*given, *(line for line in node.body if isinstance(line, t.Let | t.Roll | t.Pick))]
+        line = "extend setup:" if isinstance(node, t.Setup) else f"extend {kind} {name}:"
+        yield Opening(name, kind, line, tuple(dict.fromkeys(n.name.text for n in named)), words)
+
+
+def starter_text(rules: Rules, title: str, parents: Sequence[str]) -> str:
+    """`parents` are the base and then the `with` list; `rules` are those, with the settings to keep."""
+    base, *stacked = parents
+    lines = [f'variant "{title}" of {base}' + (f" with {', '.join(stacked)}" if stacked else ""), ""]
+    found = openings(rules)
+    if chosen := [o.line for o in found if o.kind == "option" and o.name in rules.settings]:
+        lines += [*chosen, ""]
+    lines += [
+        "# Write your house rule here. A line that starts with `>` is its text for the rulebook,",
+        "# and stands right above the code that it describes. Delete these notes when you are done.",
+    ]
+    for heading, options in (("Options that you can set:", True), ("What you can add to:", False)):
+        group = [opening for opening in found if (opening.kind == "option") == options]
+        lines += ["#", f"# {heading}", *(f"#   {row}" for row in rows(group))] if group else []
+    for heading, names in (
+        ("State that you can read and write:", _signatures(rules, t.State)),
+        ("Definitions that you can use, or `replace`:", _signatures(rules, t.Def, t.Result)),
+        ("Promises that your rule must keep, unless you `remove` them:", _signatures(rules, t.Claim)),
+    ):
+        # A no-break space keeps a signature on one line.
+        text = ", ".join(name.replace(" ", "\xa0") for name in names)
+        wrapped = textwrap.wrap(text, _WIDTH - 4, break_long_words=False)
+        lines += ["#", f"# {heading}", *(f"#   {row}" for row in wrapped)] if names else []
+    return "\n".join(lines).replace("\xa0", " ") + "\n"
+
+
+def rows(found: Sequence[Opening]) -> list[str]:
+    width = max((len(opening.line) for opening in found), default=0)
+    return [f"{opening.line:<{width}}  {opening.note}".rstrip() for opening in found]
+
+
+def _signatures(rules: Rules, *kinds: type[t.Named]) -> list[str]:
+    found = []
+    hidden = _only_drawn(rules)
+    for name, entry in rules.stack.named.items():
+        node = entry.node
+        if isinstance(node, kinds) and name not in hidden:
+            if isinstance(node, t.Def | t.Result) and node.parameters:
+                name += f"({', '.join(parameter.name.text for parameter in node.parameters)})"
+            elif isinstance(node, t.State) and node.indexes:
+                name += f"[{', '.join(i.text if isinstance(i, t.Name) else 'n' for i in node.indexes)}]"
+            found.append(name)
+    return found
+
+
+def _only_drawn(rules: Rules) -> set[str]:
+    """The names that pictures use and play does not."""
+    pending, seen = rules.entries(t.Picture), set[str]()
+    while pending:
+        used = {node.text for node in t.walk(pending.pop().node) if isinstance(node, t.Name)}
+        new = (used & rules.stack.named.keys()) - seen - rules.live
+        seen |= new
+        pending += [rules.stack.named[name] for name in new]
+    return seen

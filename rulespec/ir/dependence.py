@@ -1,0 +1,90 @@
+"""Which variables can affect which: the basis of every slice."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import assert_never
+
+from rulespec.ir import core as c
+from rulespec.ir import traversal
+
+_Source = c.Variable | c.Local | c.Procedure
+
+
+class Dependence:
+    """Follows values and conditions through every action, with no regard for their order."""
+
+    def __init__(self, game: c.Game) -> None:
+        self._needs: defaultdict[_Source, set[_Source]] = defaultdict(set)
+        self._steering: set[_Source] = _sources(game.finish)
+        self._risky: set[_Source] = set()
+        self._seen: set[c.Procedure] = set()
+        for result in game.results:
+            self._risk(result.body, set())
+        for action in (game.setup, *game.rules, *game.moves):
+            self._steering |= _sources(action.guard.body) | (_sources(action.by.body) if action.by else set())
+            self._procedure(action.procedure)
+
+    def feeding(self, variables: Iterable[c.Variable]) -> set[c.Variable]:
+        """These variables, and all that go into the values written to them."""
+        return self._closure(variables)
+
+    def steering(self) -> set[c.Variable]:
+        """The variables that decide which actions are available, and when the game ends."""
+        return self._closure(self._steering)
+
+    def mattering(self, *conditions: c.Expr) -> set[c.Variable]:
+        """Two states that agree on these play alike, fault alike, and agree on the conditions for ever."""
+        return self._closure(self._steering | self._risky | _sources(*conditions))
+
+    def _closure(self, roots: Iterable[_Source]) -> set[c.Variable]:
+        found: set[_Source] = set()
+        pending = list(roots)
+        while pending:
+            if (source := pending.pop()) not in found:
+                found.add(source)
+                pending += self._needs[source]
+        return {source for source in found if isinstance(source, c.Variable)}
+
+    def _risk(self, node: traversal.Node, context: set[_Source]) -> None:
+        if traversal.effects(node).faults:
+            self._risky |= _sources(node) | context
+
+    def _procedure(self, procedure: c.Procedure) -> None:
+        if procedure not in self._seen:
+            self._seen.add(procedure)
+            self._block(procedure.body, {procedure})
+
+    def _block(self, block: c.Block, context: set[_Source]) -> None:
+        for statement in block:
+            match statement:
+                case c.Store():
+                    self._flow(statement.variable, statement, context)
+                case c.Bind() | c.Pick():
+                    self._flow(statement.local, statement, context)
+                case c.If():
+                    self._risk(statement.condition, context)
+                    self._block(statement.then + statement.otherwise, context | _sources(statement.condition))
+                case c.For():
+                    self._flow(statement.local, statement.items, context)
+                    self._block(statement.body, context)
+                case c.Run():
+                    self._needs[statement.procedure] |= context
+                    for parameter, arg in zip(statement.procedure.parameters, statement.args, strict=True):
+                        self._flow(parameter, arg, context)
+                    self._procedure(statement.procedure)
+                case c.Roll() | c.Shuffle() | c.Shape():
+                    pass  # These read no state and write none.
+                case _:
+                    assert_never(statement)
+
+    def _flow(self, target: _Source, node: traversal.Node, context: set[_Source]) -> None:
+        self._needs[target] |= _sources(node) | context
+        self._risk(node, context)
+
+
+def _sources(*roots: traversal.Node) -> set[_Source]:
+    nodes = list(traversal.walk(*roots))
+    variables = {node.variable for node in nodes if isinstance(node, c.Read)}
+    return {*variables, *(node for node in nodes if isinstance(node, c.Local))}

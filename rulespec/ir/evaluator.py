@@ -1,0 +1,111 @@
+"""Evaluates a core expression by walking it. It serves constants and explanations; play uses the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, assert_never
+
+from rulespec.ir import core as c
+from rulespec.ir import types
+from rulespec.ir.intervals import APPLY
+from rulespec.ir.types import Value
+
+Locals = Mapping[c.Local, Any]
+
+
+class NotConstant(Exception):
+    """The expression needs a state or a local that it was not given."""
+
+
+class TooMuchWork(Exception):
+    """The evaluation passed its allowance of nodes."""
+
+
+class Evaluator:
+    """`marks` collects the cases that applied."""
+
+    def __init__(
+        self, state: Sequence[int] | None = None, old: Sequence[int] | None = None, work: int = -1
+    ) -> None:
+        self.state = state
+        self.old = state if old is None else old
+        self.work = work
+        self.marks: list[str] = []
+
+    def call(self, function: c.Function, args: Sequence[Value]) -> Any:
+        return self.value(function.body, dict(zip(function.parameters, args, strict=True)))
+
+    def value(self, expr: c.Expr, env: Locals) -> Any:
+        self.work -= 1
+        if self.work == 0:
+            raise TooMuchWork
+        match expr:
+            case c.Const():
+                return expr.value
+            case c.Local():
+                if expr not in env:
+                    raise NotConstant(expr.name)
+                return env[expr]
+            case c.Op():
+                return APPLY[expr.operator](self.value(expr.left, env), self.value(expr.right, env))
+            case c.Read():
+                cells = self.old if expr.old else self.state
+                if cells is None:
+                    raise NotConstant(expr.variable.name)
+                return cells[expr.variable.cell(self._each(expr.indexes, env))]
+            case c.Call():
+                return self.call(expr.function, self._each(expr.args, env))
+            case c.Not():
+                return not self.value(expr.operand, env)
+            case c.Junction():
+                return (any if expr.stops_at else all)(self.value(e, env) for e in expr.operands)
+            case c.Choice():
+                return self.value(expr.then if self.value(expr.condition, env) else expr.otherwise, env)
+            case c.Let():
+                inner = dict(env)
+                for local, bound in expr.bindings:
+                    inner[local] = self.value(bound, inner)
+                return self.value(expr.body, inner)
+            case c.ListOf():
+                return self._each(expr.items, env)
+            case c.Item():
+                return self.value(expr.items, env)[self.value(expr.index, env) - 1]
+            case c.Fold():
+                return self._fold(expr, env)
+            case c.Can():
+                return sum(self.call(guard, args) for guard in expr.guards for args in guard.arguments()) > 0
+            case c.Check():
+                value = self.value(expr.value, env)
+                if not types.contains(expr.allowed, value):
+                    raise c.Fault(expr.site, (*self._each(expr.details, env), value))
+                return value
+            case c.Fail():
+                raise c.Fault(expr.site, self._each(expr.details, env))
+            case c.Mark():
+                self.marks.append(expr.label)
+                return self.value(expr.value, env)
+        assert_never(expr)
+
+    def turns(self, fold: c.Fold, env: Locals, depth: int = 0) -> Iterator[Locals]:
+        """The locals of each turn of a fold that its `where` lets through."""
+        if depth < len(fold.binders):
+            local, items = fold.binders[depth]
+            for item in self.value(items, env):
+                yield from self.turns(fold, {**env, local: item}, depth + 1)
+        elif self.value(fold.where, env):
+            yield env
+
+    def _each(self, exprs: Sequence[c.Expr], env: Locals) -> tuple[Any, ...]:
+        return tuple([self.value(expr, env) for expr in exprs])
+
+    def _fold(self, fold: c.Fold, env: Locals) -> Any:
+        found = (self.value(fold.body, inner) for inner in self.turns(fold, env))
+        if fold.kind in ("all", "any"):
+            return all(found) if fold.kind == "all" else any(found)
+        if fold.kind == "sum":
+            return sum(found)
+        best = (min if fold.kind == "min" else max)(found, default=None)
+        if best is None:
+            assert fold.empty
+            raise c.Fault(fold.empty, ())
+        return best

@@ -1,0 +1,131 @@
+"""Questions about the core that do not need it run: its parts, and what they read, write and risk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import assert_never
+
+from rulespec.ir import core as c
+from rulespec.ir.types import Scalar
+
+Node = c.Expr | c.Statement | c.Function | c.Procedure
+
+
+def parts(node: Node) -> tuple[Node, ...]:
+    """The nodes right inside this one, and what it calls."""
+    match node:
+        case c.Const() | c.Local() | c.Roll() | c.Shuffle():
+            return ()
+        case c.Read():
+            return node.indexes
+        case c.Op():
+            return node.left, node.right
+        case c.Not():
+            return (node.operand,)
+        case c.Junction():
+            return node.operands
+        case c.Choice():
+            return node.condition, node.then, node.otherwise
+        case c.Let():
+            return (*(value for _, value in node.bindings), node.body)
+        case c.ListOf():
+            return node.items
+        case c.Item():
+            return node.items, node.index
+        case c.Fold():
+            return (*(items for _, items in node.binders), node.where, node.body)
+        case c.Call():
+            return (*node.args, node.function)
+        case c.Can():
+            return node.guards
+        case c.Check():
+            return (node.value, *node.details)
+        case c.Fail():
+            return node.details
+        case c.Mark() | c.Bind():
+            return (node.value,)
+        case c.Store():
+            return (*node.indexes, node.value)
+        case c.If():
+            return (node.condition, *node.then, *node.otherwise)
+        case c.For():
+            return (node.items, *node.body)
+        case c.Pick():
+            return (node.where,)
+        case c.Run():
+            return (*node.args, node.procedure)
+        case c.Shape():
+            pieces = (value if isinstance(value, tuple) else (value,) for _, value in node.attributes)
+            return tuple(piece for group in pieces for piece in group if not isinstance(piece, str))
+        case c.Function():
+            return (node.body,)
+        case c.Procedure():
+            return node.body
+    assert_never(node)
+
+
+def walk(*roots: Node, calls: bool = True) -> Iterator[Node]:
+    """Each node under the roots, once; without `calls`, none from what they call."""
+    seen: set[Node] = set()
+    pending = list(reversed(roots))
+    while pending:
+        node = pending.pop()
+        if node not in seen:
+            seen.add(node)
+            yield node
+            inner = reversed(parts(node))
+            pending += inner if calls else (n for n in inner if not isinstance(n, c.Function | c.Procedure))
+
+
+def free_locals(expr: c.Expr) -> tuple[c.Local, ...]:
+    """The locals that `expr` uses but does not bind."""
+    nodes = list(walk(expr, calls=False))
+    bound = {local for node in nodes if isinstance(node, c.Let) for local, _ in node.bindings}
+    bound |= {local for node in nodes if isinstance(node, c.Fold) for local, _ in node.binders}
+    return tuple(node for node in nodes if isinstance(node, c.Local) and node not in bound)
+
+
+@dataclass(frozen=True)
+class Effects:
+    reads: frozenset[c.Variable]
+    old_reads: frozenset[c.Variable]
+    writes: frozenset[c.Variable]
+    faults: frozenset[c.FaultKind]
+    marks: frozenset[str]
+    draws: tuple[c.Draw, ...]
+
+    @property
+    def state_free(self) -> bool:
+        return not self.reads and not self.old_reads
+
+
+def effects(*roots: Node) -> Effects:
+    """What these nodes might do, through everything that they call."""
+    nodes = list(walk(*roots))
+    sites = [node.site for node in nodes if isinstance(node, c.Check | c.Fail)]
+    sites += [node.empty for node in nodes if isinstance(node, c.Fold) and node.empty]
+    sites += [n.empty for n in nodes if isinstance(n, c.Pick) and not (n.values and known(n.where))]
+    return Effects(
+        frozenset(node.variable for node in nodes if isinstance(node, c.Read) and not node.old),
+        frozenset(node.variable for node in nodes if isinstance(node, c.Read) and node.old),
+        frozenset(node.variable for node in nodes if isinstance(node, c.Store)),
+        frozenset(site.kind for site in sites),
+        frozenset(node.label for node in nodes if isinstance(node, c.Mark)),
+        tuple(node for node in nodes if isinstance(node, c.Draw)),
+    )
+
+
+def known(condition: c.Expr) -> bool | None:
+    """The value that a condition has whenever it does not fault, if its bounds tell."""
+    type_ = condition.type
+    assert isinstance(type_, Scalar)
+    return bool(type_.low) if type_.low == type_.high else None
+
+
+def play_roots(game: c.Game) -> list[Node]:
+    """All that play evaluates. Claims are not part of it."""
+    roots: list[Node] = [game.finish, *game.results]
+    for action in (game.setup, *game.rules, *game.moves):
+        roots += [action.guard, action.procedure, *([action.by] if action.by else [])]
+    return roots

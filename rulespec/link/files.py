@@ -1,0 +1,173 @@
+"""Finds rules files, beside each other or in the library, and puts them in the order in which they apply."""
+
+from __future__ import annotations
+
+import functools
+import os
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rulespec import limits
+from rulespec.decoding import read_text
+from rulespec.errors import Place, did_you_mean, error, start_of
+from rulespec.link.own_names import set_apart
+from rulespec.syntax import tree as t
+from rulespec.syntax.parser import parse
+
+LIBRARY = Path(__file__).resolve().parent.parent / "library"
+
+Reader = Callable[[Path], str]
+
+
+@functools.cache
+def library() -> Mapping[str, Path]:
+    """The library's files by name. A game's house rules lie in `GAME/TOPIC/`."""
+    return {path.stem: path for path in sorted(LIBRARY.rglob("*.rules"))}
+
+
+@dataclass(frozen=True, eq=False)
+class RulesFile:
+    """`parents` are its base, then its `with` list."""
+
+    path: Path
+    text: str
+    tree: t.File
+    parents: tuple[RulesFile, ...]
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def title(self) -> str:
+        return self.tree.header.title
+
+    @functools.cached_property
+    def in_library(self) -> bool:
+        return self.path.resolve().is_relative_to(LIBRARY)
+
+    @property
+    def reference(self) -> str:
+        """How to ask for this file again, from any folder."""
+        return self.name if self.in_library else str(self.path.resolve())
+
+    @functools.cached_property
+    def lineage(self) -> tuple[RulesFile, ...]:
+        """Every file that this one builds on, in the order in which they apply, then itself."""
+        return (*in_order(self.parents), self)
+
+    def builds_on(self, other: RulesFile) -> bool:
+        return other in self.lineage
+
+
+def in_order(files: Sequence[RulesFile]) -> tuple[RulesFile, ...]:
+    return tuple(dict.fromkeys(earlier for file in files for earlier in file.lineage))
+
+
+def locate(reference: str | Path) -> Path:
+    """The file that a path or a library name on the command line means."""
+    for path in (Path(reference), Path(f"{reference}.rules")):
+        if (found := existing(path)) and (path.suffix or str(reference) not in library()):
+            return found
+    if isinstance(reference, str) and reference in library():
+        return library()[reference]
+    path = Path(reference)
+    hint = _nearby(path.name.removesuffix(".rules"), path.parent) or "`rulespec list` shows the library"
+    message = f"there is no rules file or library game `{reference}`"
+    if os.path.isdir(path):
+        message, hint = f"`{reference}` is a folder", "name one of the rules files in it"
+    raise error("unknown-file", message, start_of(str(reference)), hint)
+
+
+def existing(path: Path) -> Path | None:
+    """The file at this path. A disk may spell the accents of its name in either form."""
+    forms = [path.name, *(unicodedata.normalize(form, path.name) for form in ("NFC", "NFD"))]
+    # Names on disk are mostly UTF-8, even where the locale says otherwise.
+    for name in (
+        *forms,
+        *(os.fsdecode(form.encode(errors="replace")) for form in forms if not form.isascii()),
+    ):
+        if os.path.isfile(path.parent / name):
+            return path.parent / name
+    return None
+
+
+def _nearby(name: str, folder: Path) -> str:
+    """A hint that names the file which was probably meant."""
+    for saved in (f"{name}.rules.txt", f"{name}.txt", f"{name}.rules.rules"):
+        if existing(folder / saved):
+            return f"there is a `{saved}`: rename it to `{name}.rules`"
+    try:
+        beside = [entry.removesuffix(".rules") for entry in os.listdir(folder) if entry.endswith(".rules")]
+    except (OSError, ValueError):
+        beside = []
+    return did_you_mean(name, [known for known in (*library(), *sorted(beside)) if known != name])
+
+
+def open_files(
+    game: str | Path, variants: Sequence[str | Path] = (), read: Reader = read_text
+) -> list[RulesFile]:
+    """The game and the variants to stack on it, each with all that it builds on."""
+    opener = _Opener(read)
+    # A reader of one's own may have a text that is in no file yet, as an editor does.
+    first = game if isinstance(game, Path) and read is not read_text else locate(game)
+    asked = [opener.open(path, None) for path in (first, *map(locate, variants))]
+    stacked = set_apart(in_order(asked))
+    return [stacked[file] for file in asked]
+
+
+_parse = functools.lru_cache(maxsize=256)(parse)
+
+
+class _Opener:
+    def __init__(self, read: Reader) -> None:
+        self.read = read
+        self.opened: dict[Path, RulesFile] = {}
+        self.opening: list[Path] = []
+        self.game: RulesFile | None = None
+        self.size = 0
+
+    def open(self, path: Path, asked_at: Place | None) -> RulesFile:
+        key = path.resolve()
+        if key in self.opening:
+            chain = " -> ".join(link.name for link in [*self.opening[self.opening.index(key) :], key])
+            raise error("variant-cycle", f"these variants build on each other: {chain}", asked_at)
+        if key not in self.opened:
+            if len(self.opened) + len(self.opening) == limits.STACKED_FILES:
+                place = asked_at or start_of(str(path))
+                raise limits.past("the number of files that are stacked", limits.STACKED_FILES, place)
+            self.opening.append(key)
+            self.opened[key] = self._load(path, asked_at)
+            self.opening.pop()
+        return self.opened[key]
+
+    def _load(self, path: Path, asked_at: Place | None) -> RulesFile:
+        text = self.read(path)
+        self.size += len(text)
+        if self.size > limits.STACKED_BYTES:
+            place = asked_at or start_of(str(path))
+            raise limits.past("the number of characters in all the files", limits.STACKED_BYTES, place)
+        tree = _parse(text, str(path))
+        header = tree.header
+        names = (header.base, *header.stacked) if header.base else ()
+        file = RulesFile(path, text, tree, tuple(self.open(_find(name, path), name.place) for name in names))
+        if header.base:
+            return file
+        self.game = self.game or file
+        # A library house rule also fits the author's own copy of its game.
+        if file.name != self.game.name:
+            stacked = self.opening[-2] if len(self.opening) > 1 else path
+            message = f"`{stacked.stem}` belongs to {file.title}, so it cannot go with {self.game.title}"
+            raise error("different-games", message, asked_at or header.place)
+        return self.game
+
+
+def _find(name: t.Name, asker: Path) -> Path:
+    for path in (existing(asker.with_name(f"{name.text}.rules")), library().get(name.text)):
+        if path and path.resolve() != asker.resolve():
+            return path
+    hint = _nearby(name.text, asker.parent) or "`rulespec list` shows the library"
+    message = f"there is no `{name.text}.rules` beside this file or in the library"
+    raise error("unknown-file", message, name.place, hint)

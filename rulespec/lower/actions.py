@@ -1,0 +1,178 @@
+"""Lowers steps, setup, rules, moves and pictures, each with its extensions."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import cast
+
+from rulespec import limits
+from rulespec.errors import Problem, RulesError, did_you_mean, error
+from rulespec.ir import build
+from rulespec.ir import core as c
+from rulespec.ir.cost import ways
+from rulespec.ir.traversal import known
+from rulespec.ir.types import BOOL, ListType
+from rulespec.link.stack import Entry
+from rulespec.lower import domains, expressions, statements
+from rulespec.lower.scope import Effect, Scope
+from rulespec.syntax import tree as t
+
+_FORBIDDEN: dict[Effect, Problem] = {
+    "old": Problem("misplaced-old", "use `old`, even through a def", hint="use it in an action or invariant"),
+    "shape": Problem("misplaced-draw", "`draw`", hint="`draw` belongs in a picture"),
+    "write": Problem("picture-acts", "change the state", hint="a picture only shows it"),
+    "chance": Problem("picture-acts", "roll, pick or shuffle", hint="a picture only shows the state"),
+}
+
+
+def forbid(scope: Scope, what: str, *effects: Effect) -> None:
+    for effect in effects:
+        if place := scope.notes.effects.get(effect):
+            problem = _FORBIDDEN[effect]
+            raise RulesError(replace(problem, message=f"{what} cannot {problem.message}", place=place))
+
+
+def parameters(
+    nodes: Sequence[t.Parameter], scope: Scope, finite: bool = False
+) -> tuple[tuple[c.Local, ...], Scope]:
+    domains.at_most(nodes, limits.LOOP_VARIABLES if finite else limits.CHAIN, "the number of parameters")
+    found: dict[str, c.Local] = {}
+    for node in nodes:
+        if node.name.text in found:
+            raise error("duplicate-name", f"there is already a parameter `{node.name.text}`", node.name.place)
+        type_ = domains.type_of(node.type, scope)
+        found[node.name.text] = c.Local(node.name.text, domains.finite(type_, node.type) if finite else type_)
+    if finite and ways(found.values()) > limits.VALUES:
+        what = "the number of ways to fill in these parameters"
+        raise limits.past(what, limits.VALUES, nodes[0].place.to(nodes[-1].place))
+    for name, local in found.items():
+        scope = scope.bind(name, local)
+    return tuple(found.values()), scope
+
+
+def _parts(entry: Entry) -> list[tuple[list[t.When], list[t.Statement]]]:
+    """The `when` lines and the other statements of a declaration, then of each extension."""
+    guarded = isinstance(entry.node, t.Rule | t.Move)
+    found = []
+    for node in (entry.node, *(extension.node for extension in entry.extensions)):
+        body = cast(t.Step, node).body
+        head = list(itertools.takewhile(lambda line: guarded and isinstance(line, t.When | t.Remark), body))
+        rest = [line for line in head if isinstance(line, t.Remark)] + list(body[len(head) :])
+        found.append(([line for line in head if isinstance(line, t.When)], rest))
+    return found
+
+
+def procedure(entry: Entry, scope: Scope) -> c.Procedure:
+    node = cast(t.Named, entry.node)
+    locals_, scope = parameters(node.parameters if isinstance(node, t.Step | t.Move) else (), scope)
+    (_, own), *extensions = _parts(entry)
+    body, scope = statements.block(own, scope)
+    for _, added in extensions:
+        body += statements.block(added, scope)[0]
+    return c.Procedure("setup" if isinstance(node, t.Setup) else node.name.text, locals_, body)
+
+
+def guard(name: t.Name, user: Scope) -> c.Function:
+    """The `when` lines of a rule or move. `can` needs them without the rest."""
+    entry = user.names.entry(name, user)
+    node = cast(t.Rule | t.Move, entry.node)
+
+    def lower(scope: Scope) -> c.Function:
+        locals_, scope = parameters(node.parameters if isinstance(node, t.Move) else (), scope, finite=True)
+        conditions: list[c.Expr] = []
+        for line in (line for lines, _ in _parts(entry) for line in lines):
+            scope.reach(line.place)
+            with scope.names.reporting():
+                conditions.append(expressions.typed(line.condition, BOOL, scope))
+                scope = scope.unless(known(conditions[-1]) is False)
+        forbid(scope, "a `when` line", "old")
+        found = c.Function(name.text, locals_, build.conjunction(*conditions))
+        scope.names.budget.weigh_whole(found, node.name.place)
+        return found
+
+    owner = f"{t.keyword(node)} {name.text}"
+    return user.names.once(guard_key(name.text), owner, user, name.place, lower, user.old)
+
+
+def guard_key(action: str) -> str:
+    return f"{action}'s guard"
+
+
+def action(entry: Entry, scope: Scope) -> c.Action:
+    node = cast(t.Setup | t.Rule | t.Move, entry.node)
+    name = "setup" if isinstance(node, t.Setup) else node.name.text
+    when = c.Function(name, (), build.TRUE)
+    if not isinstance(node, t.Setup):
+        with scope.names.reporting():
+            when = guard(node.name, scope)
+    by = None
+    if isinstance(node, t.Move):
+        with scope.names.reporting():
+            by = _by(node, scope.apart())
+    body = procedure(entry, scope)
+    forbid(scope, scope.owner, "shape")
+    if isinstance(node, t.Setup):
+        forbid(scope, "`setup`", "old")
+    overridden_by = _rule_overriders(scope)[name] if isinstance(node, t.Rule) else ()
+    return c.Action(name, when, body, by, overridden_by, node.name.place)
+
+
+def _by(node: t.Move, scope: Scope) -> c.Function:
+    locals_, scope = parameters(node.parameters, scope)
+    by = c.Function(node.name.text, locals_, expressions.lower(node.by, scope))
+    forbid(scope, "`by`", "old")
+    if isinstance(by.body.type, ListType):
+        raise error("wrong-type", "`by` names one player, not a list", node.by.place)
+    scope.names.budget.weigh_whole(by, node.by.place)
+    return by
+
+
+def picture(entry: Entry, scope: Scope) -> c.Procedure:
+    drawn = procedure(entry, scope)
+    forbid(scope, "a picture", "write", "chance")
+    return drawn
+
+
+def _rule_overriders(user: Scope) -> Mapping[str, tuple[str, ...]]:
+    stack = user.names.stack
+
+    def lower(scope: Scope) -> Mapping[str, tuple[str, ...]]:
+        rules = {name: e.node.overrides for name, e in stack.named.items() if isinstance(e.node, t.Rule)}
+        for name in itertools.chain(*rules.values()):
+            if name.text in stack.named and name.text not in rules:
+                raise expressions.wrong_kind(name, scope, "a rule", "a rule goes before every move already")
+        return overriders(rules, stack.removed, lambda name: f"there is no rule `{name}` to override")
+
+    return user.names.once("overrides between rules", "", user, stack.files[0].tree.header.place, lower)
+
+
+def overriders(
+    overrides: Mapping[str, Sequence[t.Name]], removed: Collection[str], missing: Callable[[str], str]
+) -> dict[str, tuple[str, ...]]:
+    """For each rule or case, those that override it, directly or through a chain."""
+    above: dict[str, list[str]] = {name: [] for name in overrides}
+    for top, direct in overrides.items():
+        pending = list(direct)
+        while pending:
+            name = pending.pop()
+            if name.text == top:
+                hint = "drop one of the `overrides`"
+                raise error(
+                    "override-cycle",
+                    f"`{top}` overrides itself, directly or through a chain",
+                    name.place,
+                    hint,
+                )
+            if name.text not in overrides:
+                if name.text not in removed:
+                    raise error(
+                        "unknown-name", missing(name.text), name.place, did_you_mean(name.text, overrides)
+                    )
+            elif above[name.text][-1:] != [top]:
+                above[name.text].append(top)
+                if len(above[name.text]) > limits.CHAIN:
+                    raise limits.past(f"the number that override `{name.text}`", limits.CHAIN, name.place)
+                pending += overrides[name.text]
+    return {name: tuple(found) for name, found in above.items()}

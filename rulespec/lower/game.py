@@ -1,0 +1,224 @@
+"""Lowers a whole stack of files to a game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar, cast
+
+from rulespec import limits
+from rulespec.errors import Place, Problem, RulesError, error, start_of
+from rulespec.ir import build, types
+from rulespec.ir import core as c
+from rulespec.ir.cost import ways
+from rulespec.ir.traversal import known
+from rulespec.ir.types import BOOL, NUMBER, ListType
+from rulespec.limits import first_errors
+from rulespec.link.stack import Entry, Stack
+from rulespec.lower import actions, constants, expressions
+from rulespec.lower.budget import GaveUp
+from rulespec.lower.declarations import declare
+from rulespec.lower.names import Meaning, Names, Stored
+from rulespec.lower.prose import plain
+from rulespec.lower.scope import Scope
+from rulespec.lower.settings import check_option_names
+from rulespec.syntax import tree as t
+
+T = TypeVar("T")
+BUILT_IN_CHECKS = (
+    "never_stuck", "one_rule_at_a_time", "one_player_at_a_time", *c.FAULT_KINDS, "can_finish", "no_dead_end",
+)  # fmt: skip
+_ROOTS = (t.Option, t.State, t.Setup, t.Rule, t.Move, t.Finish, t.Result, t.Claim)
+
+
+@dataclass(frozen=True)
+class Free:
+    """Options of whole numbers that setup picks, as one of `choices`, so that one proof covers them all."""
+
+    names: tuple[str, ...] = ()
+    choices: tuple[tuple[int, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class Lowered:
+    """What can run under the options: `live` has the declarations, `live_lines` statements and cases."""
+
+    game: c.Game
+    names: Names
+    live: frozenset[str]
+    live_lines: frozenset[Place]
+
+
+def lower_game(stack: Stack, settings: Mapping[str, object], free: Free | None = None) -> Lowered:
+    free = free or Free()
+    check_option_names(settings, stack)
+    names = Names(stack, settings, free.names, declare)
+    try:
+        if not free.names:
+            require(names)
+        meanings = _meanings(names)
+        _check_whole(names, meanings)
+        if not names.problems:
+            return _assembled(names, meanings, free)
+    except GaveUp as end:
+        names.problems += end.reason.problems
+    order = {str(file.path): number for number, file in enumerate(stack.files)}
+    start = start_of(str(stack.files[0].path))
+    raise first_errors(
+        sorted(names.problems, key=lambda p: (order[(p.place or start).file], p.place or start))
+    )
+
+
+def _assembled(names: Names, meanings: Mapping[str, Meaning], free: Free) -> Lowered:
+    stack = names.stack
+
+    def all_of(kind: type[t.Named], _: type[T]) -> tuple[T, ...]:
+        return tuple(
+            cast(T, found) for name, found in meanings.items() if isinstance(stack.named[name].node, kind)
+        )
+
+    live = _live(names, meanings)
+    lines = frozenset(place for key in live for place in names.notes[key].lines)
+    cases = {
+        label: part.node.place
+        for name in meanings
+        for case, part in stack.named[name].cases.items()
+        if part.node.place in lines and (label := f"{name}.{case}") not in names.constant_marks
+    }
+    game = c.Game(
+        stack.title,
+        {name: found for name, found in meanings.items() if isinstance(found, c.Const)},
+        tuple(names.variables),
+        _setup(names, meanings, free),
+        all_of(t.Rule, c.Action),
+        all_of(t.Move, c.Action),
+        all_of(t.Finish, c.Function)[0].body,
+        all_of(t.Result, c.Function),
+        all_of(t.Claim, c.Claim),
+        cases,
+    )
+    ending = next(entry.node for entry in stack.entries if isinstance(entry.node, t.Finish))
+    names.budget.weigh_step(game, ending.place)
+    return Lowered(game, names, live, lines)
+
+
+def require(names: Names) -> None:
+    """Refuse option values that do not go together, before they cause other errors."""
+    unmet = []
+    for entry in names.requires:
+        scope = Scope(names, "require")
+        with names.reporting():
+            if not constants.constant(cast(t.Require, entry.node).condition, scope, BOOL).value:
+                unmet.append(_unmet(entry, scope))
+    if unmet:
+        raise RulesError(*unmet)
+
+
+def _unmet(entry: Entry, scope: Scope) -> Problem:
+    names = scope.names
+    options = [
+        name
+        for name in _closure(names, scope.notes.uses)
+        if isinstance(names.stack.named[name].node, t.Option)
+    ]
+    found = {
+        name: cast(c.Const, names.meaning(t.Name(entry.node.place, name), scope)) for name in sorted(options)
+    }
+    hint = "here " + ", ".join(
+        f"{name} = {types.show(const.value, const.type)}" for name, const in found.items()
+    )
+    message = " ".join(plain(text, scope) for text in entry.prose) or "these options do not go together"
+    also = tuple(
+        (names.stack.settings[name].place, "set here") for name in found if name in names.stack.settings
+    )
+    return Problem("unmet-require", message, entry.node.place, hint if found else "", also)
+
+
+def _meanings(names: Names) -> dict[str, Meaning]:
+    stack = names.stack
+    declared = [entry for entry in stack.entries if isinstance(entry.node, t.Named)]
+    found: dict[int, Meaning] = {}
+    # State comes first, so that its cells lie in the order of the file.
+    for entry in sorted(declared, key=lambda entry: not isinstance(entry.node, t.State)):
+        node = cast(t.Named, entry.node)
+        if isinstance(node, t.Example | t.Picture):
+            continue
+        known_before = len(names.problems)
+        with names.reporting():
+            found[id(entry)] = names.meaning(node.name, Scope(names, ""))
+        # The library gains helpers over time. One that a variant leaves unused must not get in its way.
+        if entry.origin.in_library and entry.origin is not stack.files[-1] and not isinstance(node, _ROOTS):
+            mine = [e for e in entry.extensions if not e.origin.in_library]
+            names.problems[known_before:] = names.problems[known_before:] if mine else []
+    return {cast(t.Named, entry.node).name.text: found[id(entry)] for entry in declared if id(entry) in found}
+
+
+def _check_whole(names: Names, meanings: Mapping[str, Meaning]) -> None:
+    stack = names.stack
+    with names.reporting():
+        if not any(isinstance(entry.node, t.Finish) for entry in stack.entries):
+            place = (
+                stack.removed["finish"][1].place
+                if "finish" in stack.removed
+                else stack.files[0].tree.header.place
+            )
+            raise error(
+                "missing-finish", "this game never says when it ends", place, "add a line `finish when ...`"
+            )
+    results = 0
+    for name, entry in stack.named.items():
+        place = cast(t.Named, entry.node).name.place
+        if name in BUILT_IN_CHECKS and isinstance(entry.node, t.Claim | t.Example):
+            message = f"every game has a check called `{name}` already"
+            names.problems.append(Problem("duplicate-name", message, place, "choose another name"))
+        if isinstance(entry.node, t.Result) and name in meanings:
+            results += ways(cast(c.Function, meanings[name]).parameters)
+            if results > limits.RESULTS:
+                raise GaveUp(limits.past("the number of results", limits.RESULTS, place))
+    moves = [
+        (found.by, stack.named[name].node) for name, found in meanings.items() if isinstance(found, c.Action)
+    ]
+    players = [(by.body, node.by) for by, node in moves if by and isinstance(node, t.Move)]
+    for player, node in players[1:]:
+        with names.reporting():
+            expressions.fitted(player, players[0][0].type, node)
+
+
+def _setup(names: Names, meanings: Mapping[str, Meaning], free: Free) -> c.Action:
+    place = names.stack.files[0].tree.header.place
+    empty = c.Action(
+        "setup", c.Function("setup", (), build.TRUE), c.Procedure("setup", (), ()), None, (), place
+    )
+    written = (found for name, found in meanings.items() if isinstance(names.stack.named[name].node, t.Setup))
+    setup = cast(c.Action, next(written, empty))
+    if not free.names:
+        return setup
+    chosen = c.Local("options", ListType(types.of_values(NUMBER, sum(free.choices, ())), len(free.names)))
+    body: list[c.Statement] = [
+        c.Pick(chosen, free.choices, build.TRUE, c.Site("in_range", place, "setup", ""))
+    ]
+    for name, value in zip(free.names, build.spread(chosen), strict=True):
+        body.append(c.Store(cast(Stored, meanings[name]).variable, (), value, place, "setup"))
+    return replace(setup, procedure=c.Procedure("setup", (), (*body, *setup.procedure.body)))
+
+
+def _live(names: Names, meanings: Mapping[str, Meaning]) -> frozenset[str]:
+    def roots() -> Iterator[str]:
+        for name, found in meanings.items():
+            switched_off = isinstance(found, c.Action) and known(found.guard.body) is False
+            if isinstance(names.stack.named[name].node, _ROOTS[2:]) and not switched_off:
+                yield name
+
+    off = {actions.guard_key(name) for name in meanings} - {actions.guard_key(name) for name in roots()}
+    return frozenset(_closure(names, list(roots()), off))
+
+
+def _closure(names: Names, keys: Sequence[str] | set[str], skip: set[str] | None = None) -> set[str]:
+    found: set[str] = set()
+    pending = list(keys)
+    while pending:
+        key = pending.pop()
+        if key not in found and key not in (skip or ()):
+            found.add(key)
+            pending += names.notes[key].uses
+    return found

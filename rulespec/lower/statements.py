@@ -1,0 +1,219 @@
+"""Lowers statements."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import assert_never, cast
+
+from rulespec import limits
+from rulespec.errors import error
+from rulespec.ir import build
+from rulespec.ir import core as c
+from rulespec.ir.traversal import known
+from rulespec.ir.types import BOOL, NUMBER, ListType, Scalar
+from rulespec.lower import domains, expressions, shapes
+from rulespec.lower.names import Stored
+from rulespec.lower.scope import Scope
+from rulespec.syntax import tree as t
+
+
+def block(nodes: Sequence[t.Statement], scope: Scope) -> tuple[c.Block, Scope]:
+    """The statements, and the scope with the block's own locals in it."""
+    lowered: list[c.Statement] = []
+    budget = scope.names.budget
+    for node in nodes:
+        scope.reach(node.place)
+        local = None
+        budget.enter(node.place)
+        try:
+            with scope.names.reporting():
+                local = _statement(node, scope, lowered)
+        finally:
+            budget.leave()
+        if isinstance(node, t.Let | t.Roll | t.Pick):
+            if len(scope.locals) >= limits.LOCALS:
+                raise limits.past("the number of locals", limits.LOCALS, node.name.place)
+            budget.spend(len(scope.locals) // 100, node.place)
+            scope = scope.bind(node.name.text, local)
+    return tuple(lowered), scope
+
+
+def _statement(node: t.Statement, scope: Scope, out: list[c.Statement]) -> c.Expr | None:
+    """Add to `out`, and return the value of the local that the statement names, if any."""
+    match node:
+        case t.When():
+            hint = "move it up to the head of its rule or move, or use `if`"
+            raise error(
+                "misplaced-when", "a `when` line stands only at the head of a rule or move", node.place, hint
+            )
+        case t.Let():
+            bindings = build.Bindings()
+            value = bindings.name(expressions.lower(node.value, scope), node.name.text)
+            out += bindings.statements()
+            return value
+        case t.Roll():
+            return _roll(node, scope, out)
+        case t.Pick():
+            return _pick(node, scope, out)
+        case t.Assign():
+            out += assign(node, scope)
+        case t.If():
+            domains.at_most(node.branches, limits.CHAIN, "the length of this `if`", "a table stays flat")
+            out += _branches(node.branches, scope)
+        case t.For():
+            bound, inner = domains.binders(node.binders, scope)
+            body = block(node.body, inner)[0]
+            for local, items in reversed(bound):
+                body = (c.For(local, items, body),)
+            scope.names.budget.weigh(body[0], node.place)
+            out += body
+        case t.Shuffle():
+            out += _shuffle(node, scope)
+        case t.Run():
+            if not isinstance(scope.names.entry(node.name, scope).node, t.Step):
+                hint = "only a step can be called on a line by itself"
+                raise expressions.wrong_kind(node.name, scope, "a step", hint)
+            step = cast(c.Procedure, scope.names.meaning(node.name, scope))
+            out.append(
+                c.Run(step, tuple(expressions.arguments(node.name, node.args, step.parameters, scope)))
+            )
+        case t.Draw():
+            scope.note("shape", node.place)
+            out.append(shapes.shape(node, scope))
+        case t.Remark():
+            pass
+        case _:
+            assert_never(node)
+    return None
+
+
+def _branches(branches: Sequence[t.Branch], scope: Scope) -> c.Block:
+    tested: list[tuple[c.Expr, c.Block]] = []
+    for branch in branches:
+        condition: c.Expr = build.TRUE
+        if branch.condition:
+            with scope.names.reporting():
+                condition = expressions.typed(branch.condition, BOOL, scope)
+        taken = scope.unless(known(condition) is False)
+        if not taken.live:
+            scope.notes.lines.discard(branch.place)
+        taken.reach(branch.place)
+        tested.append((condition, block(branch.body, taken)[0]))
+        scope = scope.unless(known(condition) is True)
+    rest: c.Block = ()
+    for condition, body in reversed(tested):
+        if isinstance(condition, c.Const):
+            rest = body if condition.value else rest
+        else:
+            rest = (c.If(condition, body, rest),)
+    return rest
+
+
+def _drawn(name: str, local: c.Local, node: t.Node, scope: Scope) -> c.Local:
+    scope.note("chance", node.place)
+    if local.type not in (known_types := scope.notes.draws.setdefault(name, [])):
+        known_types.append(local.type)
+    return local
+
+
+def _roll(node: t.Roll, scope: Scope, out: list[c.Statement]) -> c.Local:
+    if not isinstance(scope.names.entry(node.dice, scope).node, t.Dice):
+        raise expressions.wrong_kind(node.dice, scope, "a set of dice", "to draw from a type, use `pick`")
+    dice = cast(c.Dice, scope.names.meaning(node.dice, scope))
+    local = _drawn(node.name.text, c.Local(node.name.text, dice.type), node, scope)
+    out.append(c.Roll(local, dice))
+    return local
+
+
+def _pick(node: t.Pick, scope: Scope, out: list[c.Statement]) -> c.Local:
+    name = node.name.text
+    type_ = domains.finite(domains.type_of(node.type, scope), node.type)
+    local = _drawn(name, c.Local(name, type_), node, scope)
+    empty = scope.site(node.place, f"no value fits `pick {name}`")
+    where = expressions.typed(node.where, BOOL, scope.bind(name, local)) if node.where else build.TRUE
+    out.append(c.Pick(local, domains.values(type_, node.type, scope), where, empty))
+    return local
+
+
+def _target(name: t.Name, scope: Scope) -> Stored:
+    if state := expressions.stored(name, scope):
+        scope.note("write", name.place)
+        return state
+    if name.text in scope.locals:
+        hint = "only state can change; give the new value a name with `let`"
+        raise error("not-state", f"`{name.text}` is a local, and keeps its value", name.place, hint)
+    scope.names.entry(name, scope, "declare it with `state`, or start this line with `let`")
+    raise expressions.wrong_kind(name, scope, "state", "only state can change during play")
+
+
+def _shuffle(node: t.Shuffle, scope: Scope) -> c.Block:
+    type_ = domains.finite(domains.type_of(node.type, scope), node.type)
+    state = _target(node.into, scope)
+    variable = state.variable
+    if isinstance(type_, ListType) or any(index.only for index in variable.indexes):
+        raise error("wrong-type", "`shuffle` deals a range or an enum, not rolls", node.type.place)
+    cards = cast(tuple[int, ...], domains.values(type_, node.type, scope))
+    deck = _drawn(variable.name, c.Local(variable.name, ListType(type_, len(cards))), node, scope)
+    expressions.fitted(c.Local("", type_), state.type, node.type)
+    if len(cards) != len(variable.cells):
+        message = (
+            f"there are {len(cards)} values to deal, but `{variable.name}` has {len(variable.cells)} cells"
+        )
+        raise error("shuffle-size", message, node.place, "a shuffle fills every cell exactly once")
+    domains.take_apart(deck.type, node.place, scope)
+    site = expressions.range_site(node, variable.type, f"a value dealt into `{variable.name}`", scope)
+    stores = [
+        c.Store(
+            variable,
+            tuple(map(build.whole, at)),
+            build.checked(card, variable.type, site),
+            node.place,
+            scope.owner,
+        )
+        for at, card in zip(variable.positions(), build.spread(deck), strict=True)
+    ]
+    return (c.Shuffle(deck, cards, variable), *stores)
+
+
+def assign(node: t.Assign, scope: Scope) -> c.Block:
+    groups: list[tuple[t.Expr, ...]] = []
+    name: t.Expr = node.target
+    while isinstance(name, t.Index):
+        groups.insert(0, name.indexes)
+        name = name.base
+    state = _target(cast(t.Name, name), scope)
+    variable = state.variable
+    nodes = groups.pop(0) if groups and (state.indexes or isinstance(state.type, Scalar)) else ()
+    one_die = isinstance(state.type, ListType) and [len(group) for group in groups] == [1]
+    if groups and not one_die:
+        raise error(
+            "wrong-indexes", "this has too many indexes", node.target.place, "write them as `x[i, j]`"
+        )
+    wanted = variable.type if one_die else state.type
+    if node.operator != "=":
+        expressions.fitted(c.Local("", wanted), NUMBER, node.target)
+
+    bindings = build.Bindings()
+    value = expressions.typed(node.value, wanted, scope)
+    if variable.indexes:
+        value = bindings.name(value)
+    indexes = expressions.cell_indexes(state, cast(t.Name, name), nodes, scope, bindings)
+    if one_die:
+        indexes.append(bindings.name(expressions.index(groups[0][0], variable.indexes[-1], "the die", scope)))
+    writes = [(tuple(indexes), value)]
+    if isinstance(wanted, ListType):
+        domains.take_apart(wanted, node.place, scope)
+        writes = [((*indexes, build.whole(i)), die) for i, die in enumerate(build.spread(value), 1)]
+
+    cell = variable.name + (f"[{', '.join('{}' for _ in variable.indexes)}]" if variable.indexes else "")
+    site = expressions.range_site(node, variable.type, f"`{cell}`", scope, *variable.indexes)
+    stores: list[c.Statement] = []
+    for at, new in writes:
+        if node.operator != "=":
+            new = build.op(
+                "+" if node.operator == "+=" else "-", c.Read(variable, at, False, variable.type), new
+            )
+        stores.append(
+            c.Store(variable, at, build.checked(new, variable.type, site, at), node.place, scope.owner)
+        )
+    return (*bindings.statements(), *stores)

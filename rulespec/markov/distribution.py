@@ -1,0 +1,150 @@
+"""What one table or def gives for each of its arguments, and how often."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple, cast
+
+from rulespec import limits
+from rulespec.errors import did_you_mean, error
+from rulespec.ir import core as c
+from rulespec.ir import traversal, types
+from rulespec.ir.types import Value
+from rulespec.link.stack import a_kind
+from rulespec.lower.rules import Rules
+from rulespec.runtime.chance import FirstChance
+from rulespec.runtime.pygen import Translator
+from rulespec.syntax import tree as t
+
+MOST_ROWS = 2_000_000
+
+
+class Row(NamedTuple):
+    """One argument list. `cases` are those of the table's own that apply, `otherwise` among them."""
+
+    args: tuple[Value, ...]
+    ways: int
+    value: Value | c.Fault
+    cases: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A row has `ways` chances in `out_of`. `reads` are the variables of `state` that the table may use."""
+
+    function: c.Function
+    rows: tuple[Row, ...]
+    out_of: int
+    state: c.State
+    reads: tuple[c.Variable, ...]
+
+    def ways_by_value(self) -> dict[Value, int]:
+        """In order of value. Rows that fault are left out."""
+        ways: Counter[Value] = Counter()
+        for row in self.rows:
+            if not isinstance(row.value, c.Fault):
+                ways[row.value] += row.ways
+        return dict(sorted(ways.items()))
+
+    def faults(self) -> list[Row]:
+        return [row for row in self.rows if isinstance(row.value, c.Fault)]
+
+    def mean(self) -> Fraction | None:
+        """None unless every row gives a number or a truth value."""
+        type_ = self.function.body.type
+        if self.faults() or not self.rows or not isinstance(type_, types.Scalar) or type_.kind == "enum":
+            return None
+        return Fraction(sum(cast(int, row.value) * row.ways for row in self.rows), self.out_of)
+
+
+def distribution(
+    rules: Rules, name: str, state: c.State | None = None, most_rows: int = MOST_ROWS
+) -> Distribution:
+    """Each roll counts as often as its dice make it, and each value of any other parameter once.
+
+    `state` is by default where examples start: after setup, with each draw at its first value.
+    Raises `RulesError` if there is no such table, or if its arguments are endless or too many.
+    """
+    node = _declaration(rules, name)
+    function = cast(c.Function, rules.meaning(name))
+    count = 1
+    for written, parameter in zip(node.parameters, function.parameters, strict=True):
+        if (size := types.size(parameter.type)) is None:
+            message = f"`{parameter.name}` of `{name}` has no upper end, so its values cannot be counted"
+            raise error("endless-type", message, written.type.place)
+        count *= size
+    if count > most_rows:
+        raise limits.past(f"the number of ways to call `{name}`", most_rows, node.name.place)
+
+    effects = traversal.effects(function)
+    reads = tuple(v for v in rules.game.variables if v in effects.reads or v in effects.old_reads)
+    if state is None:
+        state = _opening(rules.game) if reads else rules.game.start
+    weighted = [
+        list(_weighted(parameter.type, _dice(rules, written.type)))
+        for written, parameter in zip(node.parameters, function.parameters, strict=True)
+    ]
+    rows = tuple(_rows(function, weighted, state))
+    return Distribution(function, rows, sum(row.ways for row in rows), state, reads)
+
+
+def _declaration(rules: Rules, name: str) -> t.Table | t.Def | t.Result:
+    entry = rules.stack.named.get(name)
+    if entry is None:
+        known = [n for n, e in rules.stack.named.items() if isinstance(e.node, t.Table | t.Def)]
+        tables = ", ".join(f"`{n}`" for n in known if isinstance(rules.stack.named[n].node, t.Table))
+        hint = did_you_mean(name, known) or (f"its tables are {tables}" if tables else "it has no tables")
+        raise error("unknown-name", f"there is no table `{name}` in {rules.title}", hint=hint)
+    node = cast(t.Declaration, entry.node)
+    if not isinstance(node, t.Table | t.Def | t.Result):
+        message = f"`{name}` is {a_kind(t.keyword(node))}, not a table or a def"
+        raise error("wrong-kind", message, node.name.place)
+    return node
+
+
+def _opening(game: c.Game) -> c.State:
+    cells = list(game.start)
+    try:
+        Translator().procedure(game.setup.procedure)(cells, game.start, FirstChance())
+    except c.Fault as fault:
+        message = f"the table reads the state after setup, but setup goes wrong: {fault}"
+        raise error("bad-constant", message, fault.site.place) from None
+    return tuple(cells)
+
+
+def _dice(rules: Rules, written: t.Expr) -> c.Dice | None:
+    """The dice that a type names, perhaps through other names. A type alone forgets repeated faces."""
+    entry = rules.stack.named.get(written.text) if isinstance(written, t.Name) else None
+    if entry and isinstance(entry.node, t.TypeDeclaration):
+        return _dice(rules, entry.node.type)
+    if entry and isinstance(entry.node, t.Dice):
+        return cast(c.Dice, rules.meaning(entry.node.name.text))
+    return None
+
+
+def _weighted(type_: types.Type, dice: c.Dice | None) -> Iterator[tuple[Value, int]]:
+    faces = Counter(dice.faces if dice else ())
+    for value in types.values(type_):
+        yield value, math.prod(faces[face] for face in cast(tuple[int, ...], value)) if dice else 1
+
+
+def _rows(function: c.Function, weighted: list[list[tuple[Value, int]]], state: c.State) -> Iterator[Row]:
+    translator = Translator()
+    call = translator.expression(function.body, function.parameters)
+    own = [node.label for node in traversal.walk(function.body, calls=False) if isinstance(node, c.Mark)]
+    names = {label: label.partition(".")[2] for label in own}
+    for pairs in itertools.product(*weighted):
+        args = tuple([value for value, _ in pairs])
+        translator.marks.clear()
+        value: Value | c.Fault
+        try:
+            value = call(state, state, *args)
+        except c.Fault as fault:
+            value = fault.with_traceback(None)
+        cases = tuple([name for label, name in names.items() if label in translator.marks])
+        yield Row(args, math.prod([ways for _, ways in pairs]), value, cases)

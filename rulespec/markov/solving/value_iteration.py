@@ -1,0 +1,45 @@
+"""A quick, unchecked idea of each node's worth under best play, for strategy iteration to start from."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from rulespec.markov.solving.chain import adjacency, components, runs
+from rulespec.markov.space import graph as g
+from rulespec.markov.space.graph import Array
+
+_BLOCK_NODES = 1_000
+_MOST_SWEEPS = 2_000
+_SETTLED = 1e-15
+
+
+def chances_matrix(graph: g.Graph) -> Any:
+    """The chance that each choice leads to each node."""
+    # A chance too small for a float must still count as an edge.
+    chances = np.array([ways / out_of for ways, out_of in graph.chances]).clip(1e-300)
+    parts = chances[graph.chance], graph.target, graph.first_edge.astype(np.int32)
+    return sparse.csr_array(parts, shape=(len(graph.owner), graph.nodes))
+
+
+def rough_worth(graph: g.Graph, matrix: Any, side: Array, prize: Array) -> Array:
+    """Value iteration, from the end of the game backwards, a few components at a time."""
+    component = components(adjacency(graph.first_edge[graph.first_choice], graph.target))
+    order = np.flatnonzero(np.diff(graph.first_choice))
+    order = order[np.argsort(component[order], kind="stable")]
+    cuts = np.unique(np.searchsorted(component[order], component[order][::_BLOCK_NODES]))
+    worth = prize.astype(float)
+    for nodes in np.split(order, cuts[1:]):
+        choices = runs(graph.first_choice, nodes)
+        sign = np.where(side[nodes] < 0, -1.0, 1.0)
+        counts = graph.first_choice[nodes + 1] - graph.first_choice[nodes]
+        rows, signs, first = matrix[choices], np.repeat(sign, counts), g.starts(counts)[:-1]
+        for _ in range(_MOST_SWEEPS):
+            new = np.maximum.reduceat((rows @ worth) * signs, first) * sign
+            change = np.abs(new - worth[nodes]).max()
+            worth[nodes] = new
+            if change <= _SETTLED:
+                break
+    return worth

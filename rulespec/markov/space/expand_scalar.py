@@ -1,0 +1,68 @@
+"""Fills in the node of one state, with the interpreter: quicker for a few, and right for any number."""
+
+from __future__ import annotations
+
+import math
+
+from rulespec.ir import core as c
+from rulespec.markov.space import graph as g
+from rulespec.markov.space.lanes import Crowded
+from rulespec.runtime.machine import Machine, Option
+from rulespec.runtime.outcomes import outcomes
+
+_ENDINGS = {"stuck": g.STUCK, "clash": g.CLASH}
+
+
+class Singly:
+    """Its methods raise `Crowded` past `most` outcomes, before they change the graph."""
+
+    def __init__(self, machine: Machine, builder: g.Builder) -> None:
+        self.machine = machine
+        self.builder = builder
+        self.tried = 0
+
+    def set_up(self, most: int) -> None:
+        game = self.machine.game
+        self._fill(game.start, ((game.setup, ()),), g.NOBODY, most)
+
+    def expand(self, state: c.State, most: int) -> None:
+        builder = self.builder
+        try:
+            situation = self.machine.situation(state)
+        except c.Fault:
+            builder.add_node(g.FAULT)
+            return
+        if situation.kind == "finished":
+            builder.add_node(g.FINISHED + builder.results_number(tuple(map(int, situation.results))))
+        elif situation.kind == "rule":
+            self._fill(state, situation.options, g.NOBODY, most)
+        elif situation.kind == "moves":
+            players = {builder.player_number(int(player)) for player in situation.players}
+            self._fill(state, situation.options, players.pop() if len(players) == 1 else g.SEVERAL, most)
+        else:
+            builder.add_node(_ENDINGS[situation.kind])
+
+    def _fill(self, state: c.State, options: tuple[Option, ...], mover: int, most: int) -> None:
+        choices, tried = [], 0
+        for action, args in options:
+            ends: dict[c.State | None, tuple[int, int]] = {}
+            for after, _, ways, out_of in outcomes(self.machine, state, action, args):
+                tried += 1
+                if tried > most:
+                    raise Crowded(most)
+                end = None if isinstance(after, c.Fault) else after
+                ends[end] = _plus(ends[end], ways, out_of) if end in ends else (ways, out_of)
+            choices.append(ends)
+        self.tried += tried
+        builder = self.builder
+        builder.add_node(g.GOES_ON, mover, len(choices))
+        for ends in choices:
+            builder.edge_count.append(len(ends))
+            for end, chance in ends.items():
+                builder.target.append(g.AFTER_FAULT if end is None else builder.store.number(end))
+                builder.chance.append(builder.chance_number(chance))
+
+
+def _plus(chance: tuple[int, int], ways: int, out_of: int) -> tuple[int, int]:
+    common = math.lcm(chance[1], out_of)
+    return chance[0] * (common // chance[1]) + ways * (common // out_of), common

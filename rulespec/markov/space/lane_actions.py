@@ -1,0 +1,178 @@
+"""Runs an action in many lanes at once. A draw turns each lane into one for every way it can come out."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, assert_never, cast
+
+import numpy as np
+
+from rulespec.ir import core as c
+from rulespec.ir import traversal, types
+from rulespec.markov.space import columns, roll_classes
+from rulespec.markov.space.graph import Array, starts
+from rulespec.markov.space.lane_values import Values, fitting
+from rulespec.markov.space.lanes import LARGEST, Lanes, Sheet, select, take
+
+# Looking for lanes that have come to the same cells pays only once there are this many from each.
+_WORTH_MERGING = 24
+
+
+class Actions:
+    """With `sampler`, a draw comes out in just one way in each lane, and chances mean nothing."""
+
+    def __init__(self, game: c.Game, values: Values, sampler: np.random.Generator | None = None) -> None:
+        self.game = game
+        self.values = values
+        self.sampler = sampler
+        self._effects = functools.cache(traversal.effects)
+        self._classes = functools.cache(_class_table)
+
+    def run(self, action: c.Action, before: Array, origin: Array, args: Sequence[Any]) -> tuple[Array, Sheet]:
+        """Act in these columns of `before`. Gives each outcome's place in `origin`, and its cells."""
+        written = tuple(v for v in self.game.variables if v in self._effects(action.procedure).writes)
+        self.values.room.claim(len(origin), len(before))
+        lanes = Lanes(Sheet.start(before, origin, written))
+        lanes.locals.update(zip(action.parameters, args, strict=True))
+        done = self._block(action.procedure.body, action.procedure, lanes)
+        return done.back_to(lanes), done.sheet
+
+    def _in_place(self, block: c.Block, lanes: Lanes) -> None:
+        """Statements that draw nothing."""
+        values = self.values
+        for statement in block:
+            match statement:
+                case c.Store(variable=variable):
+                    value = values.of(statement.value, lanes)
+                    if variable.start:
+                        lanes.write(variable, values.place(variable, statement.indexes, lanes), value)
+                case c.Bind():
+                    lanes.locals[statement.local] = values.of(statement.value, lanes)
+                case c.If():
+                    condition = lanes.each(values.of(statement.condition, lanes))
+                    for branch, taken in ((statement.then, condition), (statement.otherwise, ~condition)):
+                        if branch and taken.any():
+                            self._in_place(
+                                branch, lanes if taken.all() else lanes.some(np.flatnonzero(taken))
+                            )
+                case c.For():
+                    for item in values.of(statement.items, lanes):
+                        values.turn()
+                        lanes.locals[statement.local] = item
+                        self._in_place(statement.body, lanes)
+                case c.Run():
+                    values.bind(statement.procedure.parameters, statement.args, lanes)
+                    self._in_place(statement.procedure.body, lanes)
+                case c.Roll() | c.Pick() | c.Shuffle() | c.Shape():
+                    raise AssertionError(statement)
+                case _:
+                    assert_never(statement)
+
+    def _block(self, block: c.Block, scope: c.Procedure, lanes: Lanes) -> Lanes:
+        """Each lane has a column of its own, before and after."""
+        # Lanes that came from one lane of `named` have the same locals, so their cells alone can differ.
+        named = lanes
+        for statement in block:
+            if not self._effects(statement).draws:
+                self._in_place((statement,), lanes)
+                named = lanes if isinstance(statement, c.Bind) else named
+            elif isinstance(statement, c.Draw):
+                named = lanes = self._draw(statement, scope, lanes)
+            else:
+                lanes = self._join(named, self._branches(statement, scope, lanes))
+        return lanes
+
+    def _branches(self, statement: c.Statement, scope: c.Procedure, lanes: Lanes) -> list[Lanes]:
+        """The lanes that come out of a statement with draws inside it."""
+        if isinstance(statement, c.Run):
+            self.values.bind(statement.procedure.parameters, statement.args, lanes)
+            return [self._block(statement.procedure.body, statement.procedure, lanes)]
+        if isinstance(statement, c.If):
+            condition = lanes.each(self.values.of(statement.condition, lanes))
+            pairs = ((statement.then, condition), (statement.otherwise, ~condition))
+            return [
+                self._block(b, scope, lanes.fork(np.flatnonzero(taken))) for b, taken in pairs if taken.any()
+            ]
+        loop, now = cast(c.For, statement), lanes
+        for item in self.values.of(loop.items, lanes):
+            self.values.turn()
+            now.locals[loop.local] = take(item, now.back_to(lanes))
+            now = self._join(lanes, [self._block(loop.body, scope, now)])
+        return [now]
+
+    def _join(self, ancestor: Lanes, parts: list[Lanes]) -> Lanes:
+        """The parts as one, with the locals of `ancestor` only."""
+        out_of = math.lcm(*(part.sheet.out_of for part in parts))
+        sheets = [part.sheet.times(*[out_of // part.sheet.out_of] * 2) for part in parts]
+        chosen = np.concatenate([part.back_to(ancestor) for part in parts])
+        self.values.room.claim(len(chosen), len(sheets[0].before))
+        joined = {
+            name: np.concatenate([getattr(sheet, name) for sheet in sheets], axis=-1)
+            for name in ("origin", "cells", "faulted", "ways")
+        }
+        sheet = replace(sheets[0], **cast(Any, joined))
+        if len(chosen) > _WORTH_MERGING * ancestor.size:
+            first, groups = columns.group([chosen, sheet.faulted, *sheet.cells], len(chosen))
+            sheet = replace(sheet.copy(first), ways=columns.totals(sheet.ways, groups, len(first)))
+            chosen = chosen[first]
+        return Lanes(sheet, None, (ancestor, chosen))
+
+    def _draw(self, draw: c.Draw, scope: c.Procedure, lanes: Lanes) -> Lanes:
+        if isinstance(draw, c.Pick):
+            return self._pick(draw, lanes)
+        if self.sampler:
+            drawn = lanes.fork(np.arange(lanes.size))
+            drawn.locals[draw.local] = tuple(_sample(draw, lanes.size, self.sampler))
+            return drawn
+        if isinstance(draw, c.Shuffle):
+            self.values.room.claim(lanes.size * math.factorial(len(draw.values)), len(lanes.sheet.before))
+        table, ways, out_of = self._classes(draw, scope)
+        self.values.room.claim(lanes.size * len(ways), len(lanes.sheet.before) + len(table))
+        drawn = lanes.fork(np.repeat(np.arange(lanes.size), len(ways)))
+        drawn.sheet = drawn.sheet.times(np.tile(ways, lanes.size), out_of)
+        drawn.locals[draw.local] = tuple(np.tile(table, lanes.size))
+        return drawn
+
+    def _pick(self, pick: c.Pick, lanes: Lanes) -> Lanes:
+        wide, place = self.values.spread(pick.local, pick.values, lanes)
+        fits = self.values.where(pick.where, wide)
+        chosen, place = fits.back_to(lanes), place[fits.back_to(wide)]
+        counts = np.bincount(chosen, minlength=lanes.size)
+        if self.sampler:
+            one = (starts(counts)[:-1] + self.sampler.integers(counts.clip(1)))[counts > 0]
+            chosen, place, counts = chosen[one], place[one], counts.clip(0, 1)
+        if len(empty := np.flatnonzero(counts == 0)):
+            lanes.fault(counts == 0)
+            chosen, place = np.concatenate([chosen, empty]), np.concatenate([place, np.zeros_like(empty)])
+            counts[empty] = 1
+        self.values.room.claim(len(chosen), len(lanes.sheet.before))
+        out_of = math.lcm(*np.unique(counts).tolist())
+        drawn = lanes.fork(chosen)
+        ways = out_of // (counts.astype(object) if out_of > LARGEST else counts)
+        drawn.sheet = drawn.sheet.times(ways[chosen], out_of)
+        drawn.locals[pick.local] = select(pick.values or (types.first(pick.local.type),), place)
+        return drawn
+
+
+def _class_table(draw: c.Roll | c.Shuffle, scope: c.Procedure) -> tuple[Array, Array, int]:
+    """A column for each way that the draw can come out, with its ways, and what they are out of."""
+    if isinstance(draw, c.Shuffle):
+        count, cards = math.factorial(len(draw.values)), len(draw.values)
+        dealt = itertools.chain.from_iterable(itertools.permutations(fitting(draw.values)))
+        return np.fromiter(dealt, np.int64).reshape(count, cards).T, np.ones(count, np.int64), count
+    fitting(draw.dice.faces)
+    found = roll_classes.classes(draw, scope)
+    common = math.gcd(*(ways for _, ways in found))
+    out_of = len(draw.dice.faces) ** draw.dice.count // common
+    ways = np.array([ways // common for _, ways in found], dtype=object if out_of > LARGEST else np.int64)
+    return np.array([rolled for rolled, _ in found], dtype=np.int64).T, ways, out_of
+
+
+def _sample(draw: c.Roll | c.Shuffle, size: int, sampler: np.random.Generator) -> Array:
+    if isinstance(draw, c.Roll):
+        return sampler.choice(np.array(fitting(draw.dice.faces)), (draw.dice.count, size))
+    return sampler.permuted(np.repeat(np.array(fitting(draw.values))[:, None], size, axis=1), axis=0)

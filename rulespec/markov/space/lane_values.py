@@ -1,0 +1,266 @@
+"""Evaluates an expression in many lanes at once, with the interpreter's meaning and its faults."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Sequence
+from typing import Any, assert_never, cast
+
+import numpy as np
+
+from rulespec.ir import core as c
+from rulespec.ir import traversal, types
+from rulespec.ir.intervals import APPLY
+from rulespec.ir.types import Scalar, Value
+from rulespec.markov.space.graph import Array
+from rulespec.markov.space.lanes import LARGEST, Lanes, Room, interleave, select, take
+from rulespec.markov.space.store import TooLarge
+
+# Past this many loop turns in a batch, the interpreter takes over: it knows when a step is too long.
+_MOST_TURNS = 200_000
+_CHEAP_NODES = 12
+_ON_ARRAYS = {"min": np.minimum, "max": np.maximum}
+
+
+class Values:
+    """Its methods raise `TooLarge` rather than wrap a number, and `Crowded`."""
+
+    def __init__(self) -> None:
+        self.room = Room()
+        self.turns = 0
+        self._cheap = functools.cache(_is_cheap)
+        self._constant = functools.cache(lambda node: fitting(node.value))
+        self._stages = functools.cache(_stages)
+
+    def start_batch(self) -> None:
+        self.room.peak = self.turns = 0
+
+    def turn(self) -> None:
+        self.turns += 1
+        if self.turns > _MOST_TURNS:
+            raise TooLarge
+
+    def of(self, expr: c.Expr, lanes: Lanes) -> Any:
+        match expr:
+            case c.Const():
+                return self._constant(expr)
+            case c.Local():
+                return lanes.local(expr)
+            case c.Read():
+                place = self.place(expr.variable, expr.indexes, lanes)
+                if not expr.variable.start:
+                    return types.first(expr.type)
+                found = lanes.read(expr.variable, place, expr.old)
+                return found != 0 if expr.variable.type.kind == "bool" else found
+            case c.Op():
+                return _operate(expr, self.of(expr.left, lanes), self.of(expr.right, lanes))
+            case c.Not():
+                value = self.of(expr.operand, lanes)
+                return ~value if isinstance(value, np.ndarray) else not value
+            case c.Junction():
+                return self._junction(expr, lanes)
+            case c.Choice():
+                return self._choice(expr, lanes)
+            case c.Let():
+                for local, value in expr.bindings:
+                    lanes.locals[local] = self.of(value, lanes)
+                return self.of(expr.body, lanes)
+            case c.ListOf():
+                return tuple([self.of(item, lanes) for item in expr.items])
+            case c.Item():
+                items, index = self.of(expr.items, lanes), self.of(expr.index, lanes)
+                if not items:
+                    return types.first(expr.type)
+                return select(items, index - 1) if isinstance(index, np.ndarray) else items[index - 1]
+            case c.Fold():
+                return self._fold(expr, lanes)
+            case c.Call():
+                self.bind(expr.function.parameters, expr.args, lanes)
+                return self.of(expr.function.body, lanes)
+            case c.Can():
+                found = np.zeros(lanes.size, bool)
+                for guard in expr.guards:
+                    found[self.legal(guard, lanes).back_to(lanes)] = True
+                return found
+            case c.Check():
+                return _checked(expr, self.of(expr.value, lanes), lanes)
+            case c.Fail():
+                lanes.fault()
+                return fitting(types.first(expr.type))
+            case c.Mark():
+                return self.of(expr.value, lanes)
+        assert_never(expr)
+
+    def bind(self, parameters: Sequence[c.Local], args: Sequence[c.Expr], lanes: Lanes) -> None:
+        """Nothing is recursive, so a parameter never holds two values at once."""
+        self.turn()
+        lanes.locals.update(zip(parameters, [self.of(arg, lanes) for arg in args], strict=True))
+
+    def place(self, variable: c.Variable, indexes: Sequence[c.Expr], lanes: Lanes) -> Any:
+        """How far into the variable a cell lies."""
+        place: Any = 0
+        for index, span in zip(indexes, variable.spans, strict=True):
+            place = place * len(span) + (self.of(index, lanes) - span.start)
+        return place
+
+    def where(self, condition: c.Expr, lanes: Lanes) -> Lanes:
+        """The lanes in which the condition holds."""
+        value = self.of(condition, lanes) if lanes.size else True
+        return lanes if np.all(value) else lanes.some(np.flatnonzero(value))
+
+    def spread(self, local: c.Local, values: tuple[Value, ...], lanes: Lanes) -> tuple[Lanes, Array]:
+        """A lane for each value in each lane, and the place of its value."""
+        self.room.claim(lanes.size * len(values))
+        wide = lanes.some(np.repeat(np.arange(lanes.size), len(values)))
+        place = np.tile(np.arange(len(values)), lanes.size)
+        wide.locals[local] = select(fitting(values), place) if values else types.first(local.type)
+        return wide, place
+
+    def legal(self, guard: c.Function, lanes: Lanes) -> Lanes:
+        """A lane for each list of arguments that satisfies the guard, in the interpreter's order."""
+        for stage in self._stages(guard):
+            lanes = self.spread(*stage, lanes)[0] if isinstance(stage, tuple) else self.where(stage, lanes)
+        return lanes
+
+    def _junction(self, junction: c.Junction, lanes: Lanes) -> Any:
+        undecided = np.ones(lanes.size, bool)
+        for operand in junction.operands:
+            self._decide(operand, junction.stops_at, undecided, lanes)
+            if not undecided.any():
+                return junction.stops_at
+        return undecided != junction.stops_at
+
+    def _decide(self, test: c.Expr, stops_at: bool, undecided: Array, lanes: Lanes) -> None:
+        """Evaluate the test in the undecided lanes, and strike off those where it gives `stops_at`."""
+        if self._cheap(test) or undecided.all():
+            undecided &= self.of(test, lanes) != stops_at
+        elif len(chosen := np.flatnonzero(undecided)):
+            undecided[chosen] = self.of(test, lanes.some(chosen)) != stops_at
+
+    def _choice(self, choice: c.Choice, lanes: Lanes) -> Any:
+        condition = self.of(choice.condition, lanes)
+        if (always := np.all(condition)) or not np.any(condition):
+            return self.of(choice.then if always else choice.otherwise, lanes)
+        if self._cheap(choice.then) and self._cheap(choice.otherwise):
+            return np.where(condition, self.of(choice.then, lanes), self.of(choice.otherwise, lanes))
+        places = np.flatnonzero(condition), np.flatnonzero(~condition)
+        then = self.of(choice.then, lanes.some(places[0]))
+        return interleave(lanes.size, places, then, self.of(choice.otherwise, lanes.some(places[1])))
+
+    def _fold(self, fold: c.Fold, lanes: Lanes) -> Any:
+        undecided = np.ones(lanes.size, bool)
+        found = np.zeros(lanes.size, np.int64)
+        for inner in self._turns(fold, 0, lanes, undecided if fold.kind in ("all", "any") else None):
+            at = slice(None) if inner is lanes else inner.back_to(lanes)
+            value = self.of(fold.body, inner)
+            if fold.kind in ("all", "any"):
+                undecided[at] = value != (fold.kind == "any")
+            elif fold.kind == "sum":
+                if not _narrow(fold.type) and _size(found) + _size(value) > LARGEST:
+                    raise TooLarge
+                found[at] += value
+            else:
+                found[at] = np.where(undecided[at], value, _ON_ARRAYS[fold.kind](found[at], value))
+                undecided[at] = False
+        if fold.kind in ("all", "any"):
+            return undecided != (fold.kind == "any")
+        if fold.kind != "sum" and undecided.any():
+            lanes.fault(undecided)
+            found[undecided] = fitting(types.first(fold.type))
+        return found
+
+    def _turns(self, fold: c.Fold, depth: int, lanes: Lanes, undecided: Array | None) -> Iterator[Lanes]:
+        """The lanes that take each turn. `undecided` is read afresh before each."""
+        if depth == len(fold.binders):
+            if (inner := self.where(fold.where, self._left(lanes, undecided))).size:
+                yield inner
+            return
+        local, source = fold.binders[depth]
+        left = self._left(lanes, undecided)
+        items = self.of(source, left) if left.size else ()
+        if left.size and left is not lanes:
+            # Lanes that are decided never look at their items, so any lane's will do for them.
+            spot = np.zeros(lanes.size, np.int64)
+            spot[left.back_to(lanes)] = np.arange(left.size)
+            items = take(items, spot)
+        for item in items:
+            if undecided is not None and not undecided.any():
+                return
+            self.turn()
+            lanes.locals[local] = item
+            yield from self._turns(fold, depth + 1, lanes, undecided)
+
+    @staticmethod
+    def _left(lanes: Lanes, undecided: Array | None) -> Lanes:
+        return lanes if undecided is None or undecided.all() else lanes.some(np.flatnonzero(undecided))
+
+
+def fitting(value: Any) -> Any:
+    """A constant, if its numbers fit a machine word."""
+    if isinstance(value, tuple):
+        for item in value:
+            fitting(item)
+    elif abs(value) > LARGEST:
+        raise TooLarge
+    return value
+
+
+def _narrow(type_: types.Type) -> bool:
+    low, high = cast(Scalar, type_).low, cast(Scalar, type_).high
+    return low is not None and high is not None and max(-low, high) <= LARGEST
+
+
+def _size(value: Any) -> int:
+    return max(-int(value.min()), int(value.max())) if isinstance(value, np.ndarray) else abs(int(value))
+
+
+def _operate(op: c.Op, left: Any, right: Any) -> Any:
+    if op.operator in ("+", "-", "*", "//") and not _narrow(op.type):
+        a, b = _size(left), _size(right)
+        if (a * b if op.operator == "*" else a + b) > LARGEST:
+            raise TooLarge
+    if op.operator in _ON_ARRAYS and (isinstance(left, np.ndarray) or isinstance(right, np.ndarray)):
+        return _ON_ARRAYS[op.operator](left, right)
+    return APPLY[op.operator](left, right)
+
+
+def _checked(check: c.Check, value: Any, lanes: Lanes) -> Any:
+    allowed = check.allowed
+    if not isinstance(value, np.ndarray):
+        outside: Any = not types.contains(allowed, value)
+    elif allowed.only is not None:
+        outside = ~np.isin(value, fitting(allowed.only))
+    else:
+        outside = np.zeros(lanes.size, bool) if allowed.low is None else value < allowed.low
+        if allowed.high is not None:
+            outside |= value > allowed.high
+    if not np.any(outside):
+        return value
+    lanes.fault(outside)
+    return np.where(lanes.each(outside), fitting(types.first(check.type)), value)
+
+
+def _is_cheap(expr: c.Expr) -> bool:
+    """Whether it cannot fault, and costs less to evaluate in every lane than picking lanes would."""
+    for count, node in enumerate(traversal.walk(expr)):
+        plain = isinstance(node, c.Const | c.Local | c.Read | c.Op | c.Not | c.Junction)
+        if count == _CHEAP_NODES or not plain or not isinstance(cast(c.Expr, node).type, Scalar):
+            return False
+        if isinstance(node, c.Op) and node.operator in ("//", "%"):
+            return False
+    return True
+
+
+def _stages(guard: c.Function) -> list[c.Expr | tuple[c.Local, tuple[Value, ...]]]:
+    """Parameters to spread and conditions to test. Each leading condition comes as early as it can."""
+    domains = [(parameter, types.values(parameter.type)) for parameter in guard.parameters]
+    if not all(values for _, values in domains):
+        return [(parameter, ()) for parameter in guard.parameters]
+    body = guard.body
+    waiting = list(body.operands if isinstance(body, c.Junction) and not body.stops_at else [body])
+    stages: list[c.Expr | tuple[c.Local, tuple[Value, ...]]] = []
+    for level in range(len(domains) + 1):
+        stages += domains[level - 1 : level] if level else []
+        while waiting and set(traversal.free_locals(waiting[0])) <= set(guard.parameters[:level]):
+            stages.append(waiting.pop(0))
+    return stages

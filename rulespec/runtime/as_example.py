@@ -1,0 +1,94 @@
+"""Writes a play as an `example` that passes when it is pasted into the rules."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+from rulespec.errors import error
+from rulespec.ir import core as c
+from rulespec.ir import types
+from rulespec.ir.types import ListType
+from rulespec.lower.names import Stored
+from rulespec.lower.rules import Rules
+from rulespec.runtime.chance import FirstChance
+from rulespec.runtime.machine import Machine
+from rulespec.runtime.review import Flaw
+from rulespec.runtime.steps import Step, set_up
+from rulespec.syntax import tree as t
+from rulespec.text import narration
+
+_MOST_EXPECTED = 12
+
+
+def as_example(
+    rules: Rules, machine: Machine, steps: Sequence[Step], name: str, flaws: Sequence[Flaw]
+) -> str:
+    """A step that faults cannot pass, so it is left as a comment, to put in once the rules are mended."""
+    start = _setup_state(set_up(machine, FirstChance()), "with the first value of each draw")
+    states = [_setup_state(steps[0], "in this trace")]
+    options = rules.game.options
+    lines = [
+        f"set {o} = {types.show(options[o].value, options[o].type)}" for o in options if o in rules.settings
+    ]
+    # An example's setup takes its first values, so what the trace drew instead is written in by hand.
+    lines += [f"given {cell} = {value}" for cell, value in _differences(rules, start, states[0])]
+    faulting = []
+    for step in steps[1:]:
+        if isinstance(step.after, c.Fault):
+            faulting.append(f"# Once the rules are mended, add: {_do(step)}")
+        else:
+            lines.append(_do(step))
+            states.append(step.after)
+    lines += _expectations(rules, states)
+    head = [f"# Shows a flaw, `{flaw.check}`: {flaw.message}" for flaw in flaws]
+    body = [f"    {line}" for line in lines + faulting]
+    return "\n".join([*head, f"example {_free_name(rules, name)}:", *body]) + "\n"
+
+
+def _setup_state(step: Step, when: str) -> c.State:
+    if isinstance(step.after, c.Fault):
+        message = f"an example starts after setup, which goes wrong {when}: {step.after}"
+        raise error("no-example", message, step.after.site.place, "mend setup first")
+    return step.after
+
+
+def _do(step: Step) -> str:
+    draws = ", ".join(f"{d.local.name} = {types.show(value, d.local.type)}" for d, value in step.draws)
+    return f"do {narration.call((step.action, step.args))}" + (f" with {draws}" if draws else "")
+
+
+def _expectations(rules: Rules, states: Sequence[c.State]) -> list[str]:
+    """The final value of what was changed last."""
+    for earlier in reversed(states):
+        if found := list(itertools.islice(_differences(rules, earlier, states[-1]), _MOST_EXPECTED)):
+            return [f"expect {cell} == {value}" for cell, value in found]
+    found = list(itertools.islice(_differences(rules, None, states[-1]), _MOST_EXPECTED))
+    return [f"expect {cell} == {value}" for cell, value in found] or ["expect true"]
+
+
+def _differences(rules: Rules, before: c.State | None, after: c.State) -> Iterator[tuple[str, str]]:
+    """Each piece of state that differs, and its value, both as an author writes them."""
+    for variable in rules.game.variables:
+        declared = cast(Stored, rules.meaning(variable.name))
+        for indexes in itertools.product(*map(types.values, declared.indexes)):
+            # A roll is several indexes of the variable, or several of its cells.
+            flat = cast(list[int], [n for i in indexes for n in (i if isinstance(i, tuple) else (i,))])
+            is_roll = isinstance(declared.type, ListType)
+            cells = (
+                [variable.cell([*flat, n]) for n in variable.spans[-1]] if is_roll else [variable.cell(flat)]
+            )
+            if before is None or any(before[cell] != after[cell] for cell in cells):
+                value = tuple(after[cell] for cell in cells) if is_roll else after[cells[0]]
+                name = c.indexed_name(variable.name, indexes, declared.indexes)
+                yield name, types.show(value, declared.type)
+
+
+def _free_name(rules: Rules, wanted: str) -> str:
+    """A name that nothing in the rules has. A trace is often named after a check, hence the first word."""
+    stem = "replay_" + "".join(letter if f"a{letter}".isidentifier() else "_" for letter in wanted)
+    lines = (item for file in rules.stack.files for item in file.tree.items)
+    taken = {node.text for line in lines for node in t.walk(line) if isinstance(node, t.Name)}
+    names = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken)

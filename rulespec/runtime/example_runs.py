@@ -1,0 +1,131 @@
+"""Runs a worked example."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import cast
+
+from rulespec.errors import Place
+from rulespec.ir import core as c
+from rulespec.ir import traversal, types
+from rulespec.ir.core import State
+from rulespec.ir.types import Value
+from rulespec.lower import examples
+from rulespec.lower.rules import Example
+from rulespec.runtime.chance import FirstChance, Given, Misfit, Recorder
+from rulespec.runtime.machine import Machine
+from rulespec.runtime.steps import Step, take
+from rulespec.runtime.traces import unavailable
+from rulespec.syntax import tree as t
+from rulespec.text import narration
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A line that has run, and the state after it. A `do` has its `step`; a `do` or `forbid` its `args`."""
+
+    line: examples.ExampleStep
+    state: State
+    step: Step | None = None
+    args: tuple[Value, ...] = ()
+
+
+@dataclass
+class ExampleRun:
+    """`failure` is empty if the example passed; if not, `place` is the line that did not."""
+
+    start: State
+    moments: list[Moment] = field(default_factory=list)
+    failure: str = ""
+    place: Place | None = None
+
+
+def run_example(example: Example, machine: Machine | None = None) -> ExampleRun:
+    machine = machine or Machine(example.rules.game)
+    run = ExampleRun(machine.game.start, place=machine.game.setup.place)
+    try:
+        state = old = run.start = machine.start(Recorder(FirstChance()))
+        for line in example.steps:
+            run.place = line.node.place
+            run.moments.append(moment := _run_line(machine, line, state, old))
+            old = state if moment.step else old if any(m.step for m in run.moments) else moment.state
+            state = moment.state
+        run.place = None
+    except Misfit as misfit:
+        run.failure = str(misfit)
+    except c.Fault as fault:
+        run.failure = narration.fault(fault)
+    return run
+
+
+def _run_line(machine: Machine, line: examples.ExampleStep, state: State, old: State) -> Moment:
+    def value(expr: c.Expr) -> Value:
+        return cast(Value, machine.compiled(expr)(state, old))
+
+    if isinstance(line, examples.Given):
+        cells = list(state)
+        machine.translator.procedure(line.procedure)(cells, old, Recorder(FirstChance()))
+        return Moment(line, tuple(cells))
+    if isinstance(line, examples.Expect):
+        if not value(line.condition):
+            raise Misfit("this `expect` is false" + _values_read(machine, line.condition, state, old))
+        return Moment(line, state)
+    args = tuple(map(value, line.args))
+    machine.situation(state)
+    reason = unavailable(machine, state, (line.action, args))
+    call = narration.call((line.action, args))
+    if isinstance(line.node, t.Forbid):
+        if not reason:
+            raise Misfit(f"`{call}` is available, but the example forbids it")
+        return Moment(line, state, args=args)
+    if reason:
+        raise Misfit(f"`{call}` is not available: {reason}")
+    chance = _ByName([(name, value(drawn), drawn.type) for name, drawn in line.draws])
+    step = take(machine, state, line.action, args, chance)
+    if isinstance(step.after, c.Fault):
+        raise step.after
+    if chance.left:
+        raise Misfit(f"`{call}` does not draw `{chance.left[0][0]}` here")
+    return Moment(line, step.after, step, args)
+
+
+def _values_read(machine: Machine, condition: c.Expr, state: State, old: State) -> str:
+    game, spy = machine.game, _Spy(state)
+    machine.compiled(condition)(cast(State, spy), old)
+    direct = {node.variable for node in traversal.walk(condition, calls=False) if isinstance(node, c.Read)}
+    cells = [cell for cell in spy.read if not direct or any(cell in variable.cells for variable in direct)]
+    shown = [
+        f"{game.cell_names[cell]} = {types.show(state[cell], game.cell_types[cell])}" for cell in cells[:6]
+    ]
+    return f", with {', '.join(shown)}" if shown else ""
+
+
+class _Spy(list[int]):
+    """A state that notes which cells are read."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.read: dict[int, None] = {}
+
+    def __getitem__(self, cell: int) -> int:  # type: ignore[override]
+        self.read[cell] = None
+        return super().__getitem__(cell)
+
+
+class _ByName(Given):
+    """A name given several times serves its draws in order, and the last value serves any further ones."""
+
+    def __init__(self, draws: list[tuple[str, Value, types.Type]]) -> None:
+        self.left = draws
+        self.last: dict[str, tuple[str, Value, types.Type]] = {}
+
+    def next_value(self, draw: c.Draw, fitting: Sequence[Value]) -> Value:
+        name = draw.local.name
+        if position := next((i for i, given in enumerate(self.left, 1) if given[0] == name), 0):
+            self.last[name] = self.left.pop(position - 1)
+        if name in self.last and types.alike(self.last[name][2], draw.local.type):
+            return self.last[name][1]
+        if name not in self.last and len(fitting) == 1:
+            return fitting[0]
+        raise Misfit(f"this draws `{name}`, so it needs `with {name} = ...`")

@@ -1,0 +1,333 @@
+"""Translates the core to Python functions, which run many times faster than a walk of the tree.
+
+Every function takes `s`, the cells, and `o`, the cells before the action; a procedure also takes
+`ch`, its source of chance. No text of the author's goes into the code: names are numbered, and
+values are looked up.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NoReturn, assert_never, cast
+
+from rulespec import limits
+from rulespec.ir import core as c
+from rulespec.ir import traversal, types
+from rulespec.ir.types import Value
+
+Env = Mapping[c.Local, str]
+
+# Python's own compiler refuses deep nesting, so anything deeper moves to a function of its own.
+_DEEPEST_EXPRESSION = 25
+_DEEPEST_BLOCK = 12
+_INLINE_NODES = 14
+_REMEMBERED_CALLS = 20_000
+
+
+def _fail(site: c.Site, *details: Value) -> NoReturn:
+    raise c.Fault(site, details)
+
+
+def _too_large(store: c.Store) -> NoReturn:
+    raise limits.too_large(store.place)
+
+
+class Translator:
+    """`marks` collects the cases that have applied. With `watch`, each store calls `ch.wrote`."""
+
+    def __init__(self, watch: bool = False) -> None:
+        self.marks: set[str] = set()
+        self._watch = watch
+        self._globals: dict[str, Any] = {"fail": _fail, "mark": self.marks.add, "product": itertools.product}
+        self._names: dict[object, str] = {}
+        self._numbers = itertools.count()
+        self._effects = functools.cache(traversal.effects)
+        self._small = functools.cache(_is_small)
+
+    def expression(self, expr: c.Expr, parameters: Sequence[c.Local] = ()) -> Callable[..., Any]:
+        """A function of `(s, o, *parameters)`."""
+        env = self._fresh(parameters)
+        return self._function(self._define(["s", "o", *env.values()], [f"return {self._expr(expr, env, 0)}"]))
+
+    def procedure(self, procedure: c.Procedure) -> Callable[..., None]:
+        """A function of `(s, o, ch, *parameters)` that writes to the list `s`."""
+        return self._function(self._procedure(procedure))
+
+    def legal(self, guard: c.Function) -> Callable[..., list[tuple[Value, ...]]]:
+        """A function of `(s, o)` that lists the arguments that satisfy a guard."""
+        return self._function(self._legal(guard))
+
+    def _function(self, name: str) -> Callable[..., Any]:
+        return cast(Callable[..., Any], self._globals[name])
+
+    def _name(self, prefix: str) -> str:
+        return f"{prefix}{next(self._numbers)}"
+
+    def _fresh(self, locals_: Sequence[c.Local]) -> dict[c.Local, str]:
+        return {local: self._name("v") for local in locals_}
+
+    def _keep(self, value: object) -> str:
+        name = self._name("k")
+        self._globals[name] = value
+        return name
+
+    def _define(self, parameters: Sequence[str], lines: Sequence[str]) -> str:
+        name = self._name("f")
+        source = "\n ".join([f"def {name}({', '.join(parameters)}):", *(lines or ["pass"])])
+        exec(compile(source, "<rules>", "exec"), self._globals)
+        return name
+
+    def _outline(self, fixed: Sequence[str], env: Env, lines: Sequence[str]) -> str:
+        """A call of a new function that runs `lines` with the present locals."""
+        parameters = [*fixed, *dict.fromkeys(name for name in env.values() if name.startswith("v"))]
+        return f"{self._define(parameters, lines)}({', '.join(parameters)})"
+
+    # Expressions
+
+    def _expr(self, expr: c.Expr, env: Env, depth: int) -> str:
+        if depth > _DEEPEST_EXPRESSION and not isinstance(expr, c.Const | c.Local):
+            return self._outline("so", env, [f"return {self._expr(expr, env, 0)}"])
+
+        def inner(part: c.Expr) -> str:
+            return self._expr(part, env, depth + 1)
+
+        match expr:
+            case c.Const(value=value):
+                return repr(value) if isinstance(value, int) and 0 <= value < 2**64 else self._keep(value)
+            case c.Local():
+                return env[expr]
+            case c.Read():
+                return f"{'o' if expr.old else 's'}[{self._cell(expr.variable, expr.indexes, env, depth)}]"
+            case c.Op(operator="min" | "max"):
+                return f"{expr.operator}({inner(expr.left)}, {inner(expr.right)})"
+            case c.Op():
+                return f"({inner(expr.left)} {expr.operator} {inner(expr.right)})"
+            case c.Not():
+                return f"(not {inner(expr.operand)})"
+            case c.Junction():
+                return f"({(' or ' if expr.stops_at else ' and ').join(map(inner, expr.operands))})"
+            case c.Choice():
+                return f"({inner(expr.then)} if {inner(expr.condition)} else {inner(expr.otherwise)})"
+            case c.Let():
+                return self._let(expr.bindings, expr.body, env, depth, in_turn=True)
+            case c.ListOf():
+                return f"({', '.join(map(inner, expr.items))},)"
+            case c.Item(index=c.Const(value=int(index))):
+                return f"{inner(expr.items)}[{index - 1}]"
+            case c.Item():
+                return f"{inner(expr.items)}[{inner(expr.index)} - 1]"
+            case c.Fold():
+                used = {local: env[local] for local in traversal.free_locals(expr)}
+                return self._outline("so", used, self._fold(expr, used))
+            case c.Call():
+                return self._call(expr, env, depth)
+            case c.Can():
+                return f"any([{', '.join(f'{self._legal(guard)}(s, o)' for guard in expr.guards)}])"
+            case c.Check():
+                name = self._name("v")
+                test = self._inside(f"({name} := {inner(expr.value)})", expr.allowed)
+                details = ", ".join([self._keep(expr.site), *map(inner, expr.details), name])
+                return f"({name} if {test} else fail({details}))"
+            case c.Fail():
+                return f"fail({', '.join([self._keep(expr.site), *map(inner, expr.details)])})"
+            case c.Mark():
+                return f"(mark({self._keep(expr.label)}) or {inner(expr.value)})"
+        assert_never(expr)
+
+    def _inside(self, value: str, allowed: types.Scalar) -> str:
+        if allowed.only is not None:
+            return f"{value} in {self._keep(allowed.only)}"
+        low = "" if allowed.low is None else f"{self._keep(allowed.low)} <= "
+        return low + value + ("" if allowed.high is None else f" <= {self._keep(allowed.high)}")
+
+    def _cell(self, variable: c.Variable, indexes: Sequence[c.Expr], env: Env, depth: int) -> str:
+        fixed, stride, terms = variable.offset, len(variable.start), []
+        for index, span in zip(indexes, variable.spans, strict=True):
+            stride //= len(span) or 1
+            fixed -= span.start * stride
+            code = self._expr(index, env, depth + 1)
+            if code.isdigit():
+                fixed += int(code) * stride
+            else:
+                terms.append(code if stride == 1 else f"{code} * {stride}")
+        return " + ".join([*terms, str(fixed)] if fixed or not terms else terms)
+
+    def _let(
+        self, bindings: Sequence[tuple[c.Local, c.Expr]], body: c.Expr, env: Env, depth: int, in_turn: bool
+    ) -> str:
+        """With `in_turn`, each value sees the locals before it; without, the body sees only these."""
+        inner = dict(env) if in_turn else {}
+        steps = []
+        for local, value in bindings:
+            code = self._expr(value, inner if in_turn else env, depth + 1)
+            inner[local] = code if code.isalnum() else self._name("v")
+            steps += [] if code.isalnum() else [f"({inner[local]} := {code}) is None"]
+        code = self._expr(body, inner, depth + 1)
+        return f"({' or '.join([*steps, code])})" if steps else code
+
+    def _call(self, call: c.Call, env: Env, depth: int) -> str:
+        function = call.function
+        if self._small(function):
+            return self._let(
+                list(zip(function.parameters, call.args, strict=True)), function.body, env, depth, False
+            )
+        pure = self._effects(function).state_free
+        if function not in self._names:
+            own = self._fresh(function.parameters)
+            if isinstance(function.body, c.Fold):
+                lines = self._fold(function.body, own)
+            else:
+                lines = [f"return {self._expr(function.body, own, 0)}"]
+            name = self._define([*own.values(), *(["s=None", "o=None"] if pure else "so")], lines)
+            if pure:
+                self._globals[name] = functools.lru_cache(_REMEMBERED_CALLS)(self._globals[name])
+            self._names[function] = name
+        args = [self._expr(arg, env, depth + 1) for arg in call.args]
+        return f"{self._names[function]}({', '.join([*args, *('' if pure else 'so')])})"
+
+    def _fold(self, fold: c.Fold, env: Env) -> list[str]:
+        inner = dict(env)
+        lines = ["r = 0" if fold.kind == "sum" else "r = None"]
+        pad = ""
+        for local, items in fold.binders:
+            code = self._expr(items, inner, 0)
+            inner[local] = self._name("v")
+            lines.append(f"{pad}for {inner[local]} in {code}:")
+            pad += " "
+        if not (isinstance(fold.where, c.Const) and fold.where.value):
+            lines.append(f"{pad}if not {self._expr(fold.where, inner, 0)}: continue")
+        body = self._expr(fold.body, inner, 0)
+        match fold.kind:
+            case "all":
+                return [*lines[1:], f"{pad}if not {body}: return False", "return True"]
+            case "any":
+                return [*lines[1:], f"{pad}if {body}: return True", "return False"]
+            case "sum":
+                return [*lines, f"{pad}r += {body}", "return r"]
+            case "min" | "max":
+                better = f"{pad}if r is None or x {'<' if fold.kind == 'min' else '>'} r: r = x"
+                last = f"return fail({self._keep(fold.empty)}) if r is None else r"
+                return [*lines, f"{pad}x = {body}", better, last]
+        assert_never(fold.kind)
+
+    def _legal(self, guard: c.Function) -> str:
+        """Each leading condition is tested in the outermost loop that it can be, which changes no outcome."""
+        key = (guard, "legal")
+        if key in self._names:
+            return self._names[key]
+        env = self._fresh(guard.parameters)
+        body = guard.body
+        waiting = list(body.operands if isinstance(body, c.Junction) and not body.stops_at else [body])
+        # `can_move` in a rule's guard and the listing of moves ask about the same state, one after the other.
+        last = self._keep([None, None])
+        lines = [f"if s is {last}[0]: return {last}[1]", "r = []"]
+        pad = ""
+        domains = [types.values(parameter.type) for parameter in guard.parameters]
+        for level in range(len(domains) + 1 if all(domains) else 0):
+            if level:
+                lines.append(
+                    f"{pad}for {env[guard.parameters[level - 1]]} in {self._keep(domains[level - 1])}:"
+                )
+                pad += " "
+            tests = []
+            while waiting and set(traversal.free_locals(waiting[0])) <= set(guard.parameters[:level]):
+                tests.append(self._expr(waiting.pop(0), env, 0))
+            if tests:
+                lines.append(f"{pad}if {' and '.join(tests)}:")
+                pad += " "
+        if all(domains):
+            lines.append(f"{pad}r.append(({''.join(f'{name}, ' for name in env.values())}))")
+        if not self._effects(guard).old_reads:
+            lines.append(f"if s.__class__ is tuple: {last}[:] = s, r")
+        self._names[key] = self._define("so", [*lines, "return r"])
+        return self._names[key]
+
+    # Statements
+
+    def _procedure(self, procedure: c.Procedure) -> str:
+        if procedure not in self._names:
+            env = self._fresh(procedure.parameters)
+            self._names[procedure] = self._define(
+                ["s", "o", "ch", *env.values()], self._block(procedure.body, env, 0)
+            )
+        return self._names[procedure]
+
+    def _block(self, block: c.Block, outer: Env, depth: int) -> list[str]:
+        if depth > _DEEPEST_BLOCK:
+            return [self._outline(["s", "o", "ch"], outer, self._block(block, outer, 0))]
+        env = dict(outer)
+        return [line for statement in block for line in self._statement(statement, env, depth)]
+
+    def _nested(self, block: c.Block, env: Env, depth: int) -> list[str]:
+        return [f" {line}" for line in self._block(block, env, depth + 1) or ["pass"]]
+
+    def _statement(self, statement: c.Statement, env: dict[c.Local, str], depth: int) -> list[str]:
+        def bound(local: c.Local, code: str) -> str:
+            env[local] = self._name("v")
+            return f"{env[local]} = {code}"
+
+        match statement:
+            case c.Store():
+                cell = self._cell(statement.variable, statement.indexes, env, 0)
+                lines = [f"s[{cell}] = {self._expr(statement.value, env, 0)}"]
+                if statement.variable.type.high is None:
+                    refuse = f"{self._keep(_too_large)}({self._keep(statement)})"
+                    lines.append(f"if s[{cell}] > {self._keep(limits.LARGEST)}: {refuse}")
+                return [*lines, f"ch.wrote({self._keep(statement)}, {cell})"] if self._watch else lines
+            case c.Bind():
+                return [bound(statement.local, self._expr(statement.value, env, 0))]
+            case c.If():
+                lines = [
+                    f"if {self._expr(statement.condition, env, 0)}:",
+                    *self._nested(statement.then, env, depth),
+                ]
+                return (
+                    [*lines, "else:", *self._nested(statement.otherwise, env, depth)]
+                    if statement.otherwise
+                    else lines
+                )
+            case c.For():
+                inner = {**env, **self._fresh([statement.local])}
+                head = f"for {inner[statement.local]} in {self._expr(statement.items, env, 0)}:"
+                return [head, *self._nested(statement.body, inner, depth)]
+            case c.Roll():
+                return [bound(statement.local, f"ch.roll({self._keep(statement)})")]
+            case c.Shuffle():
+                return [bound(statement.local, f"ch.shuffle({self._keep(statement)})")]
+            case c.Pick():
+                lines = [f"r = {self._keep(statement.values)}"]
+                if not (isinstance(statement.where, c.Const) and statement.where.value):
+                    name = self._name("v")
+                    where = self._expr(statement.where, {**env, statement.local: name}, 0)
+                    lines = [
+                        "r = []",
+                        f"for {name} in {self._keep(statement.values)}:",
+                        f" if {where}: r.append({name})",
+                    ]
+                drawn = f"ch.pick({self._keep(statement)}, r) if r else fail({self._keep(statement.empty)})"
+                return [*lines, bound(statement.local, drawn)]
+            case c.Run():
+                args = ["s", "o", "ch", *(self._expr(arg, env, 0) for arg in statement.args)]
+                return [f"{self._procedure(statement.procedure)}({', '.join(args)})"]
+            case c.Shape():
+                return [f"ch.shape({self._keep(statement)}, ({self._attributes(statement, env)}))"]
+        assert_never(statement)
+
+    def _attributes(self, shape: c.Shape, env: Env) -> str:
+        """Each attribute's value; for a quoted one, the tuple of its words and inserted values."""
+
+        def code(value: str | c.Expr | tuple[str | c.Expr, ...]) -> str:
+            if isinstance(value, tuple):
+                return f"({''.join(f'{code(part)}, ' for part in value)})"
+            return self._keep(value) if isinstance(value, str) else self._expr(value, env, 0)
+
+        return "".join(f"{code(value)}, " for _, value in shape.attributes)
+
+
+def _is_small(function: c.Function) -> bool:
+    """Whether a function is worth writing out at each use."""
+    nodes = list(itertools.islice(traversal.walk(function.body), _INLINE_NODES + 1))
+    calls = sum(isinstance(node, c.Call) for node in nodes)
+    return len(nodes) <= _INLINE_NODES and calls < 2 and not any(isinstance(node, c.Fold) for node in nodes)

@@ -1,0 +1,185 @@
+"""Saved plays: writing them, reading them, and replaying them step by step."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rulespec import limits
+from rulespec.errors import Place, did_you_mean, error, start_of
+from rulespec.ir import core as c
+from rulespec.ir import types
+from rulespec.ir.types import Value
+from rulespec.link.files import existing, library
+from rulespec.lower.rules import Rules, load
+from rulespec.runtime.chance import Given, Misfit
+from rulespec.runtime.machine import Machine, Option
+from rulespec.runtime.steps import Step, take
+from rulespec.runtime.trace_text import TraceText
+from rulespec.text import narration
+
+FORMAT = 1
+TRACE_STEPS = 250_000
+# A replay keeps the state after each step.
+TRACE_CELLS = 50_000_000
+
+
+def trace_json(rules: Rules, steps: Sequence[Step]) -> dict[str, object]:
+    game, *variants = (file.reference for file in rules.stack.asked)
+    options = {name: value for name, value in rules.options.items() if name in rules.settings}
+    told = [step.to_json() for step in steps]
+    return {"format": FORMAT, "game": game, "with": variants, "options": options, "steps": told}
+
+
+@dataclass(frozen=True)
+class Replay:
+    rules: Rules
+    machine: Machine
+    steps: list[Step]
+
+
+def replay_file(path: Path) -> Replay:
+    text = TraceText(path)
+    return replay_json(text.data, path, text.place)
+
+
+def replay_json(data: object, path: Path, find: Callable[..., Place] | None = None) -> Replay:
+    """Load a trace's game and play its steps. Raises `RulesError` unless every step is legal.
+
+    `find` gives the place of a key, or of an item in its list.
+    """
+    place = find or (lambda *_: start_of(str(path)))
+    if not isinstance(data, dict) or "format" not in data:
+        hint = "`play --save` and `check --traces` write traces"
+        raise error("bad-trace", f'a trace is a JSON object with "format": {FORMAT}', place(), hint)
+    if data["format"] != FORMAT or isinstance(data["format"], bool):
+        raise error("bad-trace", f'this rulespec reads only traces of "format": {FORMAT}', place("format"))
+    game = data.get("game")
+    variants = [] if data.get("with") is None else data["with"]
+    options = {} if data.get("options") is None else data["options"]
+    if not isinstance(game, str):
+        raise error("bad-trace", '"game" must be the name of a game or its file', place("game"))
+    if not isinstance(variants, list) or not all(isinstance(name, str) for name in variants):
+        raise error("bad-trace", '"with" must be a list of names', place("with"))
+    if len(variants) > limits.STACKED_FILES:
+        raise limits.past("the number of files that are stacked", limits.STACKED_FILES, place("with"))
+    if not isinstance(options, dict):
+        raise error("bad-trace", '"options" must be an object', place("options"))
+    files = [_found(name, path, place, "with") for name in variants]
+    rules = load(_found(game, path, place, "game"), files, options)
+    steps = data.get("steps")
+    most = min(TRACE_STEPS, TRACE_CELLS // max(1, len(rules.game.start)))
+    if isinstance(steps, list) and len(steps) > most + 1:
+        raise limits.past("the number of steps in a trace of this game", most, place("steps", most + 1))
+    machine = Machine(rules.game, watch=True)
+    try:
+        return Replay(rules, machine, replay(machine, steps))
+    except Misfit as misfit:
+        number = misfit.number if isinstance(misfit, _AtStep) else None
+        raise error("bad-trace", str(misfit), place("steps", number)) from None
+
+
+def _found(reference: str, trace: Path, place: Callable[..., Place], key: str) -> Path:
+    """A trace may have been moved along with its rules file."""
+    if reference in library():
+        return library()[reference]
+    name = reference.replace("\\", "/").rpartition("/")[2]
+    for path in (Path(reference), trace.parent / reference, trace.parent / name, Path(name)):
+        if found := existing(path) or existing(Path(f"{path}.rules")):
+            return found
+    hint = did_you_mean(reference, library()) or "put its rules file in the same folder as the trace"
+    raise error(
+        "unknown-file", f"there is no rules file or library game `{reference[:200]}`", place(key), hint
+    )
+
+
+class _AtStep(Misfit):
+    def __init__(self, number: int, why: Misfit) -> None:
+        super().__init__(f"step {number}: {why}")
+        self.number = number
+
+
+def replay(machine: Machine, told: object) -> list[Step]:
+    """Play steps as a trace has them. Raises `Misfit` at the first that is not legal."""
+    if not isinstance(told, list) or not told:
+        raise Misfit('"steps" must be a list that starts with setup')
+    steps: list[Step] = []
+    for number, data in enumerate(told):
+        try:
+            steps.append(_replay_step(machine, steps[-1] if steps else None, data))
+        except Misfit as misfit:
+            raise _AtStep(number, misfit) from None
+    return steps
+
+
+def _replay_step(machine: Machine, last: Step | None, data: object) -> Step:
+    if not isinstance(data, dict) or not isinstance(data.get("action"), str):
+        raise Misfit('a step is an object with "action", "args" and "draws"')
+    draws = data.get("draws", [])
+    if not isinstance(draws, list):
+        raise Misfit('"draws" must be a list')
+    game = machine.game
+    if last is None and data["action"] != "setup":
+        raise Misfit("the first step must be `setup`")
+    action, args = _option({"setup": game.setup} if last is None else game.actions, data)
+    state = game.start
+    if last is not None:
+        if isinstance(last.after, c.Fault):
+            raise Misfit("play stopped at the step before, which went wrong")
+        state = last.after
+        if reason := unavailable(machine, state, (action, args)):
+            raise Misfit(f"`{narration.call((action, args))}` is not available: {reason}")
+    script = _Script(draws)
+    step = take(machine, state, action, args, script)
+    if script.left and not isinstance(step.after, c.Fault):
+        raise Misfit(f"`{action.name}` makes {len(step.draws)} draws here, not {len(draws)}")
+    return step
+
+
+def _option(actions: Mapping[str, c.Action], data: Mapping[str, object]) -> Option:
+    name, given = str(data["action"]), data.get("args", [])
+    if name not in actions:
+        hint = did_you_mean(name, actions)
+        raise Misfit(f"there is no rule or move `{name[:200]}`" + (f"; {hint}" if hint else ""))
+    parameters = actions[name].parameters
+    if not isinstance(given, list) or len(given) != len(parameters):
+        raise Misfit(f'`{name}` takes a list of {len(parameters)} in "args"')
+    pairs = zip(given, parameters, strict=True)
+    return actions[name], tuple(_value(arg, parameter) for arg, parameter in pairs)
+
+
+def _value(data: object, local: c.Local) -> Value:
+    value = types.from_json(data, local.type)
+    if value is None:
+        raise Misfit(
+            f"`{local.name}` cannot be {json.dumps(data)[:80]}: it must be in {types.written(local.type)}"
+        )
+    return value
+
+
+def unavailable(machine: Machine, state: c.State, option: Option) -> str:
+    """Why this action cannot be taken now, or nothing if it can."""
+    try:
+        situation = machine.situation(state)
+    except c.Fault as fault:
+        return f"play has stopped, because {narration.fault(fault)}"
+    if situation.goes_on and option in situation.options:
+        return ""
+    names = [f"`{action.name}`" for action, _ in situation.options]
+    return {
+        "finished": "the game is over",
+        "clash": f"play has stopped, because {' and '.join(names)} apply at once",
+        "rule": f"it is time for rule {names[0] if names else ''}",
+    }.get(situation.kind, "its `when` lines do not hold")
+
+
+class _Script(Given):
+    def __init__(self, draws: list[object]) -> None:
+        self.left = draws[::-1]
+
+    def next_value(self, draw: c.Draw, fitting: Sequence[Value]) -> Value:
+        if not self.left:
+            raise Misfit(f"the draw `{draw.local.name}` is missing")
+        return _value(self.left.pop(), draw.local)

@@ -1,0 +1,1 @@
+"""Monte Carlo estimates of a game's results, and comparisons between games."""

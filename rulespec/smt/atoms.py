@@ -1,0 +1,249 @@
+"""What helper invariants are made of: cells, their sums and counts, and the author's own defs."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulespec.errors import RulesError
+from rulespec.ir import core as c
+from rulespec.ir import traversal, types
+from rulespec.ir.types import BOOL, NUMBER, Scalar
+from rulespec.lower.rules import Rules
+from rulespec.runtime.machine import Machine
+from rulespec.syntax import tree as t
+
+Numbers: TypeAlias = NDArray[np.int64]
+
+LARGEST = 2**40
+MOST_INSTANCES = 256
+_MOST_CELLS_NAMED = 16
+_MOST_DEF_INSTANCES = 16
+_MOST_DEF_NODES = 150
+
+
+class Index(NamedTuple):
+    """A loop variable of a helper."""
+
+    name: str
+    domain: str
+    type: Scalar
+
+    @property
+    def values(self) -> Numbers:
+        return np.array(types.values(self.type), dtype=np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """`text` is in the language. `measure` takes states, a row each, and adds an axis for each index.
+
+    A helper is proved from its text alone, so a measure that disagrees can only waste a guess.
+    """
+
+    text: str
+    type: Scalar
+    indexes: tuple[Index, ...]
+    variables: frozenset[c.Variable]
+    cost: float
+    measure: Callable[[Numbers], Numbers]
+
+    def spread(self, states: Numbers, indexes: Sequence[Index]) -> Numbers:
+        """A value for each state and each choice of `indexes`, which include this feature's own."""
+        found = self.measure(states)
+        order = [self.indexes.index(index) + 1 for index in indexes if index in self.indexes]
+        sizes = [len(index.values) for index in indexes]
+        kept = [size if index in self.indexes else 1 for index, size in zip(indexes, sizes, strict=True)]
+        shaped = found.transpose([0, *order]).reshape(len(states), *kept)
+        return np.broadcast_to(shaped, (len(states), *sizes)).reshape(-1)
+
+
+def as_rows(states: Sequence[c.State], width: int) -> Numbers:
+    rows = [[max(-LARGEST, min(LARGEST, value)) for value in state] for state in states]
+    return np.array(rows, dtype=np.int64).reshape(len(states), width)
+
+
+def loops(indexes: Sequence[Index]) -> str:
+    return ", ".join(f"{index.name} in {index.domain}" for index in indexes)
+
+
+class Vocabulary:
+    def __init__(self, rules: Rules, machine: Machine) -> None:
+        self.rules = rules
+        self.machine = machine
+        self._indexes: dict[tuple[str, int], Index] = {}
+        self._taken = {*rules.stack.named, *(name for v in rules.game.variables for name in v.type.names)}
+        found = [feature for variable in rules.game.variables for feature in self._of_variable(variable)]
+        cells = [feature for feature in found if feature.cost == 1]
+        looked_up = (_looked_up(array, index) for array in cells for index in cells if _indexes(array, index))
+        self.features = [*found, *looked_up, *self._of_defs()]
+
+    def _loop_over(self, scalars: Sequence[Scalar]) -> tuple[Index, ...]:
+        """Arrays with an index of the same type share its loop variable, so that helpers can relate them."""
+        found: list[Index] = []
+        for type_ in scalars:
+            domain = type_.title or types.written(type_)
+            if type_.names and not type_.title:
+                domain = f"[{', '.join(type_.names)}]"
+            key = (domain, sum(index.domain == domain for index in found))
+            if key not in self._indexes:
+                letter = type_.title[:1].lower() or "i"
+                names = itertools.chain([letter], (f"{letter}{number}" for number in itertools.count(2)))
+                self._taken.add(name := next(name for name in names if name not in self._taken))
+                self._indexes[key] = Index(name, domain, type_)
+            found.append(self._indexes[key])
+        return tuple(found)
+
+    def _of_variable(self, variable: c.Variable) -> Iterator[Feature]:
+        if not variable.cells or any(index.only for index in variable.indexes):
+            return
+        node = self.rules.stack.named[variable.name].node
+        declared = len(node.indexes) if isinstance(node, t.State) else 0
+        shape = [len(span) for span in variable.spans]
+        uses = frozenset([variable])
+
+        def written(indexes: Sequence[str]) -> str:
+            groups = (indexes[:declared], indexes[declared:])
+            return variable.name + "".join(f"[{', '.join(group)}]" for group in groups if group)
+
+        def cells(states: Numbers) -> Numbers:
+            return states[:, variable.offset : variable.cells.stop].reshape(len(states), *shape)
+
+        indexes = self._loop_over(variable.indexes)
+        whole = Feature(written([index.name for index in indexes]), variable.type, indexes, uses, 1, cells)
+        yield whole
+        if not indexes:
+            return
+        yield from self._totals(whole)
+        if len(variable.cells) <= _MOST_CELLS_NAMED:
+            for cell, position in zip(variable.cells, variable.positions(), strict=True):
+                text = written(list(map(types.show, position, variable.indexes)))
+                yield Feature(
+                    text, variable.type, (), uses, 3, functools.partial(np.take, indices=cell, axis=1)
+                )
+
+    def _totals(self, array: Feature) -> Iterator[Feature]:
+        count = len(array.indexes)
+        for axes in [tuple(range(count)), *([(axis,) for axis in range(count)] if count > 1 else [])]:
+            if array.type.kind != "enum":
+                yield _folded("sum" if array.type.kind == "number" else "count", array, axes)
+        size = types.size(array.type)
+        if array.type.kind == "number":
+            yield _folded("max", array, tuple(range(count)))
+            yield _folded("min", array, tuple(range(count)))
+        if array.type.kind != "bool":
+            if size is not None and size <= min(
+                MOST_INSTANCES, 4 + 2 * math.prod(len(i.values) for i in array.indexes)
+            ):
+                yield self._counted(
+                    array, self._loop_over([*(i.type for i in array.indexes), array.type])[-1]
+                )
+            ends = (array.type.low, array.type.high) if (size or 9) > 4 else types.values(array.type)
+            for value in ends:
+                if value is not None:
+                    yield _folded("count", _equal_to(array, cast(int, value)), tuple(range(count)))
+
+    def _counted(self, array: Feature, value: Index) -> Feature:
+        """How often each value occurs. After a shuffle, that is once."""
+
+        def measure(states: Numbers) -> Numbers:
+            flat = array.measure(states).reshape(len(states), -1)
+            return np.stack([(flat == each).sum(axis=1) for each in value.values], axis=1)
+
+        text = f"count({array.text} == {value.name} for {loops(array.indexes)})"
+        return Feature(text, NUMBER, (value,), array.variables, 1.5, measure)
+
+    def _of_defs(self) -> Iterator[Feature]:
+        for name, entry in self.rules.stack.named.items():
+            if isinstance(entry.node, t.Def | t.Table) and name in self.rules.live:
+                function = self.rules.meaning(name)
+                if isinstance(function, c.Function) and (feature := self._of_def(function)):
+                    yield feature
+
+    def _of_def(self, function: c.Function) -> Feature | None:
+        kinds = [parameter.type for parameter in function.parameters]
+        effects = traversal.effects(function)
+        nodes = list(traversal.walk(function))
+        if not all(isinstance(type_, Scalar) for type_ in (*kinds, function.body.type)) or effects.old_reads:
+            return None
+        instances = math.prod(types.size(type_) or 1000 for type_ in kinds)
+        dear = len(nodes) > _MOST_DEF_NODES or any(isinstance(node, c.Can) for node in nodes)
+        if not effects.reads or dear or instances > _MOST_DEF_INSTANCES:
+            return None
+        indexes = self._loop_over(cast(list[Scalar], kinds))
+        compiled = self.machine.translator.expression(function.body, function.parameters)
+        choices = list(function.arguments())
+
+        def value(state: Sequence[int], args: Sequence[types.Value]) -> int:
+            try:
+                return int(max(-LARGEST, min(LARGEST, compiled(state, state, *args))))
+            except (c.Fault, RulesError, IndexError, ZeroDivisionError):
+                return 0
+
+        @functools.lru_cache(maxsize=8)
+        def measured(data: bytes, count: int) -> Numbers:
+            rows = np.frombuffer(data, dtype=np.int64).reshape(count, len(self.rules.game.start)).tolist()
+            found = [value(row, args) for row in rows for args in choices]
+            return np.array(found, dtype=np.int64).reshape(count, *(len(index.values) for index in indexes))
+
+        text = function.name + (f"({', '.join(index.name for index in indexes)})" if indexes else "")
+        type_ = cast(Scalar, function.body.type)
+        return Feature(text, type_, indexes, effects.reads, 2.5, lambda s: measured(s.tobytes(), len(s)))
+
+
+def of_index(index: Index) -> Feature:
+    return Feature(
+        index.name,
+        index.type,
+        (index,),
+        frozenset(),
+        2.25,
+        lambda states: np.tile(index.values, (len(states), 1)),
+    )
+
+
+def _indexes(array: Feature, index: Feature) -> bool:
+    """Whether the author gave the one's index and the other's value the same named type."""
+    wanted = [each.type.title for each in array.indexes]
+    return bool(index.type.title) and wanted == [index.type.title] and array is not index
+
+
+def _looked_up(array: Feature, index: Feature) -> Feature:
+    """Such as `score[turn]` or `seen[deck[c]]`."""
+    first = int(array.indexes[0].values[0])
+
+    def measure(states: Numbers) -> Numbers:
+        at, cells = index.measure(states), array.measure(states)
+        within = np.clip(at.reshape(len(states), -1) - first, 0, cells.shape[1] - 1)
+        return np.take_along_axis(cells, within, axis=1).reshape(at.shape)
+
+    text = f"{array.text.partition('[')[0]}[{index.text}]"
+    return Feature(text, array.type, index.indexes, array.variables | index.variables, 1.75, measure)
+
+
+def _equal_to(feature: Feature, value: int) -> Feature:
+    text = f"{feature.text} == {types.show(value, feature.type)}"
+    return Feature(
+        text, BOOL, feature.indexes, feature.variables, feature.cost + 0.5,
+        lambda states: (feature.measure(states) == value).astype(np.int64),
+    )  # fmt: skip
+
+
+def _folded(word: str, array: Feature, axes: tuple[int, ...]) -> Feature:
+    fold = {"max": np.max, "min": np.min}.get(word, np.sum)
+    over = [array.indexes[axis] for axis in axes]
+    return Feature(
+        f"{word}({array.text} for {loops(over)})",
+        NUMBER,
+        tuple(index for index in array.indexes if index not in over),
+        array.variables,
+        array.cost + (2.5 if word in ("max", "min") else 1),
+        lambda states: cast(Numbers, fold(array.measure(states), axis=tuple(axis + 1 for axis in axes))),
+    )

@@ -1,0 +1,121 @@
+"""Bounded model checking: asks the solver for a few steps from one state that break a goal.
+
+What it finds is only a plan. The interpreter must play it before anything is reported.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from typing import NamedTuple
+
+from rulespec.ir import core as c
+from rulespec.smt.enabledness import Turn
+from rulespec.smt.encoding import Script
+from rulespec.smt.goals import Goal, Planned, Reach
+from rulespec.smt.solver import Session, Workspace
+from rulespec.smt.symbolic import Cells, Symbolic
+from rulespec.smt.symexec import Effect, merged, run
+from rulespec.smt.terms import Term, TooLarge
+from rulespec.smt.valuation import Valuation
+from rulespec.smt.vcgen import Theatre
+
+_ALLOWANCE = 400_000
+_MOST_LEMMAS = 30
+# For all the steps together, in multiples of the work that one question may take.
+_MOST_WORK = 6
+
+
+class _Option(NamedTuple):
+    action: c.Action
+    args: tuple[Symbolic, ...]
+    taken: Term
+    effect: Effect
+
+
+def plan(theatre: Theatre, reach: Reach) -> list[Planned] | None:
+    theatre.terms.allowance = _ALLOWANCE
+    with contextlib.suppress(TooLarge, MemoryError, RecursionError):
+        return _Unrolling(theatre, reach).search()
+    return None
+
+
+class _Unrolling:
+    def __init__(self, theatre: Theatre, reach: Reach) -> None:
+        self.theatre = theatre
+        self.reach = reach
+        self.session = Session(Workspace(), Script(True))
+        self.steps: list[list[_Option]] = []
+
+    def search(self) -> list[Planned] | None:
+        theatre, terms, evaluation = self.theatre, self.theatre.terms, self.theatre.evaluation
+        cells = theatre.fixed(theatre.game.start if self.reach.start is None else self.reach.start)
+        for _ in range(self.reach.steps):
+            opening = self.reach.start is None and not self.steps
+            options = [self._setup(cells)] if opening else self._options(cells)
+            self.steps.append(options)
+            before = cells
+            for option in options:
+                cells = merged(evaluation, option.taken, option.effect.after, cells)
+            calm = terms.all(
+                terms.implies(o.taken, terms.negation(evaluation.faults(o.effect.events))) for o in options
+            )
+            broken = terms.both(calm, self._broken(self.reach.goal, cells, cells if opening else before))
+            faults = [
+                terms.both(option.taken, fault)
+                for option in (options if self.reach.goal.kind == "builtin" else ())
+                for fault in evaluation.first(self.reach.goal.name, option.effect.events)
+            ]
+            if valuation := self._find(terms.any([broken, *faults])):
+                return [self._read(options, valuation) for options in self.steps]
+            self.session.state(calm)
+        return None
+
+    def _setup(self, cells: Cells) -> _Option:
+        effect = run(self.theatre.evaluation, self.theatre.game.setup, (), cells)
+        self.session.state(self.theatre.terms.all(effect.fair))
+        return _Option(self.theatre.game.setup, (), self.theatre.terms.true, effect)
+
+    def _options(self, cells: Cells) -> list[_Option]:
+        theatre, terms = self.theatre, self.theatre.terms
+        turn = Turn(theatre.evaluation, theatre.game, cells)
+        choice = terms.unknown("move", (0, len(turn.moves)))
+        options = []
+        for action in (*theatre.game.rules, *turn.moves):
+            args = turn.any_arguments(action.guard)
+            chosen = terms.equal(choice, terms.number(turn.moves.index(action))) if action.by else terms.true
+            if (taken := terms.both(chosen, turn.available(action, args))) is not terms.false:
+                options.append(_Option(action, args, taken, run(theatre.evaluation, action, args, cells)))
+                self.session.state(terms.all(options[-1].effect.fair))
+        self.session.state(terms.any(option.taken for option in options))
+        return options
+
+    def _broken(self, goal: Goal, cells: Cells, old: Cells) -> Term:
+        theatre = self.theatre
+        if goal.kind == "builtin":
+            return theatre.terms.any(Turn(theatre.evaluation, theatre.game, cells).breaches(goal.name))
+        return theatre.terms.negation(theatre.truth(goal, cells, old))
+
+    def _find(self, wanted: Term) -> Valuation | None:
+        if wanted is self.theatre.terms.false:
+            return None
+        self.session.state(wanted, wanted)
+        for _ in range(_MOST_LEMMAS):
+            if self.session.workspace.work > _MOST_WORK * self.reach.work:
+                break
+            reply = self.session.ask([wanted], self.reach.work)
+            if reply == "impossible":
+                return None
+            if reply == "unknown":
+                break
+            valuation = Valuation(self.theatre.evaluation, self.session.values())
+            if not (lemmas := valuation.lemmas()):
+                return valuation
+            self.session.state(self.theatre.terms.all(lemmas))
+        raise TooLarge
+
+    def _read(self, options: list[_Option], valuation: Valuation) -> Planned:
+        option = next((option for option in options if valuation.of(option.taken)), None)
+        if option is None:
+            raise TooLarge
+        draws = tuple(valuation.of(value) for _, when, value in option.effect.draws if valuation.of(when))
+        return Planned(option.action.name, valuation.of(option.args), draws)

@@ -1,0 +1,77 @@
+"""Splits a hard formula on the small number that steers most of its choices.
+
+In each case many of those choices vanish, and sums that did not cancel before now do.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+
+from rulespec.smt.terms import Term, Terms, within
+
+_MOST_CASES = 32
+_FEWEST_CHOICES = 3
+
+
+def split(terms: Terms, formula: Term) -> list[Term]:
+    """Formulas of which one holds just when this one does; or none, if there is nothing to split on."""
+    choices: Counter[Term] = Counter()
+    for term in within(formula):
+        if term.kind == "select":
+            choices[term.args[0]] += len(term.args)
+        elif term.kind == "ite":
+            choices.update(_compared_in(term.args[0]))
+    for term, count in list(choices.items()):
+        unknowns = [part for part in within(term) if part.kind == "unknown"]
+        if len(unknowns) == 1 and unknowns[0] is not term and not unknowns[0].is_truth:
+            choices[unknowns[0]] += count
+    small = {
+        term: range(term.low, term.high + 1)
+        for term, count in choices.items()
+        if term.low is not None and term.high is not None
+        if term.high - term.low < _MOST_CASES and count >= _FEWEST_CHOICES
+    }
+    if not small:
+        return []
+    chosen = max(small, key=lambda term: choices[term] / math.log2(1 + len(small[term])))
+    return [
+        terms.both(terms.equal(chosen, value), _rebuilt(terms, formula, {chosen: value}))
+        for value in map(terms.number, small[chosen])
+    ]
+
+
+def _compared_in(condition: Term) -> list[Term]:
+    if condition.kind in ("not", "and"):
+        return [term for part in condition.args for term in _compared_in(part)]
+    return (
+        [condition.args[0]] if condition.kind in ("==", "<=") and condition.args[1].kind == "number" else []
+    )
+
+
+def _rebuilt(terms: Terms, term: Term, known: dict[Term, Term]) -> Term:
+    if term not in known:
+        args = tuple([_rebuilt(terms, arg, known) for arg in term.args])
+        known[term] = term if args == term.args else _remade(terms, term, args)
+    return known[term]
+
+
+def _remade(terms: Terms, term: Term, args: tuple[Term, ...]) -> Term:
+    match term.kind:
+        case "not":
+            return terms.negation(*args)
+        case "and":
+            return terms.all(args)
+        case "same" | "==":
+            return terms.equal(*args)
+        case "<=":
+            return terms.at_most(*args)
+        case "ite":
+            return terms.ite(*args)
+        case "sum":
+            return terms.sum([(term.data[0], terms.number(1)), *zip(term.data[1], args, strict=True)])
+        case "select":
+            return terms.select(args[0], term.data, lambda at: args[1 + at - term.data], len(args) - 1)
+        case "*" | "//" | "%" | "min" | "max":
+            return terms.arithmetic(term.kind, *args)
+    raise AssertionError(f"a {term.kind} has no parts")

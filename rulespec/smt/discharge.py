@@ -1,0 +1,105 @@
+"""Shows that no breach of one obligation can happen, by the cheapest question that will do."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from rulespec.smt.encoding import Script
+from rulespec.smt.goals import Obligation
+from rulespec.smt.permutations import with_differences
+from rulespec.smt.refine import Attempt, Guesser, Whole
+from rulespec.smt.slicing import Slicer, Subjects
+from rulespec.smt.solver import Session
+from rulespec.smt.terms import Term, within
+from rulespec.smt.vcgen import Scene, Theatre
+
+_SMALL = 600
+_FEW_CELLS = 12
+_SLICE_WORK = 400_000
+_MOST_SLICED_FACTS = 40
+_MOST_MISSES = 12
+
+
+class Discharge(Attempt):
+    """`run` raises `Doubted` or `TooLarge`, or else leaves in `used` what the proof rests on.
+
+    `slices` has the facts that were enough for each breach that did not need them all.
+    """
+
+    def __init__(
+        self, theatre: Theatre, subjects: Subjects, obligation: Obligation, guess: Guesser | None
+    ) -> None:
+        super().__init__(theatre, obligation, guess)
+        self.subjects = subjects
+        self._slices = {Slicer.inside: 0, Slicer.related: 0, Slicer.guarded: 0}
+        self.slices: dict[tuple[Scene, Term], list[Term]] = {}
+        self._useful: set[int] = set()
+        self._answers: dict[Hashable, list[int] | None] = {}
+
+    def scenes(self) -> list[Scene]:
+        slicing = self.obligation.effort.slicing
+        split = len(self.theatre.game.start) > _FEW_CELLS if slicing is None else slicing
+        return self.theatre.scenes(self.obligation.stage, split)
+
+    def run(self) -> None:
+        theatre, obligation = self.theatre, self.obligation
+        for scene in self.scenes():
+            if breaches := theatre.breaches(obligation.goal, obligation.stage, scene):
+                self._scene(scene, breaches)
+
+    def _scene(self, scene: Scene, breaches: list[Term]) -> None:
+        theatre, obligation = self.theatre, self.obligation
+        given = with_differences(theatre.terms, theatre.given(obligation.goal, obligation.stage, scene))
+        facts = given + [fact for goal in self.assumed for fact in self.facts(goal)]
+        slicing = obligation.effort.slicing
+        if slicing is not False:
+            known = dict(reversed(facts))
+            kept = [theatre.terms.negation(breach) for breach in breaches]
+            self.use([known[term] for term in kept if term in known])
+            breaches = [breach for breach, term in zip(breaches, kept, strict=True) if term not in known]
+        if not breaches:
+            return
+        whole = Whole(self, scene, facts)
+        small = len(within(*breaches, *(fact.term for fact in facts), enough=_SMALL)) <= _SMALL
+        if slicing is False or (slicing is None and small):
+            whole.refute(theatre.terms.any(breaches), [form for form in self.forms if form.lookups])
+            return
+        slicer = Slicer(self.subjects, facts, self._useful)
+        for breach in breaches:
+            if not self._refute_slice(scene, slicer, breach):
+                count = len(facts)
+                whole.refute(breach, self.forms)
+                if count != len(facts):
+                    slicer = Slicer(self.subjects, facts, self._useful)
+                    self._slices = dict.fromkeys(self._slices, 0)
+
+    def _refute_slice(self, scene: Scene, slicer: Slicer, breach: Term) -> bool:
+        """Each way of slicing is dropped once it has missed too often in a row."""
+        for way, misses in list(self._slices.items()):
+            if misses >= _MOST_MISSES:
+                continue
+            facts = way(slicer, breach)
+            if len(facts) > _MOST_SLICED_FACTS:
+                self._slices[way] += 1
+                continue
+            terms = [breach, *(fact.term for fact in facts)]
+            switches = [source or term for term, source in facts]
+            on = list(dict.fromkeys(switches))
+            # The same question about another player or piece has the same outline, and is not asked again.
+            question = self.subjects.outline(terms), tuple(map(on.index, switches))
+            if question not in self._answers:
+                session = Session(self.workspace, Script(True, self.subjects.hider(terms)))
+                for term, switch in zip(terms, [None, *switches], strict=True):
+                    session.state(term, switch)
+                refuted = session.ask(on, _SLICE_WORK) == "impossible"
+                self._answers[question] = session.needed(on) if refuted else None
+                self._slices[way] += 1
+            if (needed := self._answers[question]) is not None:
+                taken = [on[position] for position in needed]
+                self.use(taken)
+                self.slices[scene, breach] = [term for term, source in facts if (source or term) in taken]
+                if way is Slicer.guarded:
+                    slicer.note_useful(taken)
+                self._slices[way] = 0
+                return True
+        return False

@@ -1,0 +1,183 @@
+"""Proves goals together by induction, dropping those that do not survive (Houdini's method).
+
+Each obligation may assume any goal that is still standing. When one falls, every proof that used it is
+done again. So at the end, whatever a proof rests on is itself proved.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+from rulespec.ir import core as c
+from rulespec.ir import traversal
+from rulespec.lower.rules import Rules
+from rulespec.smt import jobs
+from rulespec.smt.goals import EACH_STATE, Answer, Doubt, Effort, Goal, Lessons, Obligation, Subject
+from rulespec.syntax import tree as t
+from rulespec.workers import Pool, WorkerDied
+
+_TOIL_IN_A_HELPER = 6_000_000
+
+
+def claim_goal(rules: Rules, name: str) -> Goal:
+    """That an invariant holds, or that a `possible` does not."""
+    node = cast(t.Claim, rules.stack.named[name].node)
+    return Goal("always" if node.kind == "invariant" else "never", name, node.condition)
+
+
+@dataclass(frozen=True)
+class Setback:
+    """Where a goal's proof broke down. With no `doubt`, the solver ran out of work."""
+
+    stage: str
+    doubt: Doubt | None
+
+
+class Induction:
+    """`on_offer` are invariants that a proof may use, which are then proved too."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        subject: Subject,
+        on_offer: Iterable[Goal],
+        pool: Pool,
+        deadline: float | None = None,
+        progress: Callable[[str], None] = lambda text: None,
+    ) -> None:
+        self.rules = rules
+        self.subject = subject
+        self.pool = pool
+        self.deadline = deadline
+        self.progress = progress
+        self.on_offer = list(on_offer)
+        self.setbacks: dict[Goal, Setback] = {}
+        self.proofs: dict[tuple[Goal, str], tuple[Goal, ...]] = {}
+        self.lessons = Lessons()
+        self.solved = self.recalled = self._toil = 0
+        self.stages = functools.cache(self._stages)
+        self._effects = functools.cache(traversal.effects)
+
+    def prove(self, goals: Sequence[Goal], effort: Effort, patience: int = 40) -> None:
+        """Try each goal afresh, keeping the proofs so far. Raises `OutOfTime`, and then these still stand.
+
+        Guessing stops once `patience` helpers have failed, or once it has cost too much work.
+        """
+        again = [*goals, *(self.on_offer if goals and effort.infer else ())]
+        self.setbacks = {g: setback for g, setback in self.setbacks.items() if g not in again}
+        most_failed, most_toil = (
+            len(self.lessons.refuted) + patience,
+            self._toil + patience * _TOIL_IN_A_HELPER,
+        )
+        while True:
+            needed = self._needed(goals)
+            pending = [
+                (goal, stage)
+                for goal in needed
+                for stage in self.stages(goal)
+                if (goal, stage) not in self.proofs
+            ]
+            if not pending:
+                return
+            if len(self.lessons.refuted) > most_failed or self._toil > most_toil:
+                effort = replace(effort, infer=False)
+            self._round(pending, needed, effort)
+
+    def proved(self, goal: Goal) -> bool:
+        support = self._needed([goal])
+        return bool(support) and all(
+            (each, stage) in self.proofs and set(self.proofs[each, stage]) <= set(support)
+            for each in support
+            for stage in self.stages(each)
+        )
+
+    def obligations(self, goal: Goal, effort: Effort) -> list[Obligation]:
+        """A goal's obligations, each assuming what its proof used, or else all that is proved."""
+        standing = tuple(
+            each for each in (*self.on_offer, goal) if each.kind != "builtin" and self.proved(each)
+        )
+        return [
+            Obligation(goal, stage, self.proofs[goal, stage] if self.proved(goal) else standing, effort)
+            for stage in self.stages(goal)
+        ]
+
+    def helpers(self, goal: Goal) -> list[Goal]:
+        """The other goals that a goal's proof rests on."""
+        return self._needed([goal])[1:]
+
+    def withdraw(self, goals: Collection[Goal]) -> None:
+        """These are known to be false, so no proof need waste time on them."""
+        self.on_offer = [goal for goal in self.on_offer if goal not in goals]
+        self._forget_uses(goals)
+
+    def _forget_uses(self, goals: Collection[Goal]) -> None:
+        self.proofs = {
+            key: uses for key, uses in self.proofs.items() if all(u == key[0] or u not in goals for u in uses)
+        }
+
+    def _drop(self, goal: Goal, setback: Setback) -> None:
+        self.setbacks[goal] = setback
+        self._forget_uses([goal])
+        if goal.kind == "helper":
+            doubt, beyond = setback.doubt, self.lessons.beyond
+            beyond += (doubt.after,) if doubt and (doubt.stubborn or doubt.stage == "setup") else ()
+            self.lessons = Lessons(self.lessons.refuted | {goal}, beyond)
+
+    def _needed(self, goals: Sequence[Goal]) -> list[Goal]:
+        found = [goal for goal in goals if goal not in self.setbacks]
+        for goal in found:
+            for stage in self.stages(goal):
+                for used in self.proofs.get((goal, stage), ()):
+                    if used not in found and used not in self.setbacks:
+                        found.append(used)
+        return found
+
+    def _round(self, pending: list[tuple[Goal, str]], needed: list[Goal], effort: Effort) -> None:
+        standing = [goal for goal in self.on_offer if goal not in self.setbacks]
+        standing += [goal for goal in needed if goal.kind == "helper" and goal not in standing]
+        obligations = []
+        for goal, stage in pending:
+            own = [goal] if goal.kind in ("always", "never") and goal not in standing else []
+            obligations.append(Obligation(goal, stage, (*standing, *own), effort, self.lessons))
+        failed: dict[Goal, Setback] = {}
+        try:
+            for obligation, found in zip(obligations, self._answers(obligations), strict=True):
+                self.progress(f"proving: {obligation.goal.name} in {obligation.stage}")
+                self._toil += found.toil
+                self.recalled += found.cached
+                self.solved += not found.cached
+                if found.uses is not None:
+                    self.proofs[obligation.goal, obligation.stage] = found.uses
+                else:
+                    failed.setdefault(obligation.goal, Setback(obligation.stage, found.doubt))
+        finally:
+            for goal, setback in failed.items():
+                self._drop(goal, setback)
+
+    def _answers(self, obligations: list[Obligation]) -> Iterable[Answer]:
+        """A worker that dies, as it may for lack of memory, costs the obligation that was due and no more."""
+        done = 0
+        while done < len(obligations):
+            try:
+                for found in self.pool.map(jobs.answer, self.subject, obligations[done:], self.deadline):
+                    done += 1
+                    yield found
+            except WorkerDied:
+                done += 1
+                yield Answer()
+
+    def _stages(self, goal: Goal) -> list[str]:
+        """Where a goal could be broken. Most are safe from most actions, whose writes they do not read."""
+        game = self.rules.game
+        actions = {"setup": game.setup, **game.actions}
+        does = {name: self._effects(action.procedure) for name, action in actions.items()}
+        if goal.kind == "unused":
+            return [EACH_STATE, *(name for name in actions if goal.name in does[name].marks)]
+        if goal.kind in ("builtin", "idle"):
+            in_actions = goal.kind == "builtin" and goal.name in c.FAULT_KINDS
+            return [EACH_STATE, *(name for name in actions if in_actions and goal.name in does[name].faults)]
+        says = traversal.effects(self.rules.expression(goal.condition or goal.name))
+        return ["setup", *(name for name in game.actions if says.old_reads or says.reads & does[name].writes)]

@@ -1,0 +1,156 @@
+"""Guesses helper invariants: statements that are true of all sampled states, and false of a doubted one.
+
+A guess is only ever a guess. It is proved like any other goal before anything rests on it.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+
+from rulespec.errors import RulesError
+from rulespec.ir import core as c
+from rulespec.ir import traversal
+from rulespec.ir.dependence import Dependence
+from rulespec.lower.rules import Rules
+from rulespec.runtime.machine import Machine
+from rulespec.smt.atoms import MOST_INSTANCES, Feature, Index, Vocabulary, as_rows, of_index
+from rulespec.smt.candidates import Guess, Samples, View
+from rulespec.smt.goals import Doubt, Goal, Lessons
+from rulespec.smt.samples import Batch
+
+_AT_ONCE = 3
+_MOST_FEATURES = 28
+_MOST_STRIKES = 3
+_FAR_FETCHED = 14
+
+# The search ends at a guess that costs no more than this, by how many flags have been tried.
+_GOOD_ENOUGH = (6, 7, 9)
+
+
+class Inference:
+    def __init__(self, rules: Rules, start: c.State | None) -> None:
+        self.rules = rules
+        self.game = game = rules.game
+        self.machine = Machine(game)
+        self.batches = [Batch(self.machine, start, seed) for seed in (0, 1)]
+        self.states = self.batches[0].states | self.batches[1].states
+        self._rows = as_rows(list(self.states), len(game.start))
+        self._view = functools.lru_cache(maxsize=64)(self._make_view)
+        self._circles = functools.cache(self._make_circles)
+        self.hopeless = functools.cache(self._hopeless)
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        return sorted(Vocabulary(self.rules, self.machine).features, key=lambda feature: feature.cost)
+
+    @cached_property
+    def samples(self) -> Samples:
+        nodes = traversal.walk(*traversal.play_roots(self.game))
+        return Samples(
+            [as_rows(list(batch.states), len(self.game.start)) for batch in self.batches],
+            sorted({n.value for n in nodes if isinstance(n, c.Const) and isinstance(n.value, int)}),
+            all(batch.saturated for batch in self.batches),
+        )
+
+    def _hopeless(self, goal: Goal) -> bool:
+        """Whether the samples themselves break the goal. Then no helper can help."""
+        steps = [
+            (before, *step)
+            for batch in self.batches
+            for before, steps in batch.states.items()
+            for step in steps
+        ]
+        if goal.kind == "builtin":
+            return any(goal.name in batch.broken for batch in self.batches)
+        if goal.kind in ("idle", "unused"):
+            return goal.name in self.machine.marks or any(action == goal.name for _, action, _ in steps)
+        condition = self.rules.expression(goal.condition or goal.name)
+        claim = c.Claim(goal.name, "invariant", condition, self.game.setup.place)
+        pairs = [(after, before) for before, _, after in steps]
+        if not traversal.effects(condition).old_reads:
+            pairs = [(state, state) for state in self.states]
+        return any(self.machine.claim_is_true(claim, *pair) == (goal.kind == "never") for pair in pairs)
+
+    def nearest(self, doubt: Doubt) -> c.State | None:
+        """The sampled state that is most like the doubted one, if possible one where its action was taken."""
+        if not self.states:
+            return None
+        cells = list(doubt.cells)
+        apart = (self._rows[:, cells] != as_rows([doubt.before], len(doubt.before))[:, cells]).sum(axis=1)
+        elsewhere = np.array(
+            [all(step[0] != doubt.stage for step in steps) for steps in self.states.values()]
+        )
+        return list(self.states)[int(np.argmin(apart + elsewhere * (len(cells) + 1)))]
+
+    def helpers(self, doubt: Doubt, lessons: Lessons) -> list[Goal]:
+        """A few guesses that rule out the doubted state, of the variables nearest to it if those will do."""
+        if (
+            doubt.before in self.states
+            or doubt.before in lessons.beyond
+            or not all(b.states for b in self.batches)
+        ):
+            return []
+        state = as_rows([doubt.before], len(doubt.before))
+        beyond = as_rows(lessons.beyond, len(doubt.before))
+        strikes = Counter(goal.shape for goal in lessons.refuted)
+        refuted = {goal.name for goal in lessons.refuted}
+        found: list[Guess] = []
+        circles = self._circles(doubt.cells, doubt.stage)
+        stages = [(flags, distance) for distance in range(len(circles)) for flags in range(3)]
+        for flags, distance in sorted(
+            stages, key=lambda stage: (stage[0] + stage[1] + stage[0] // 2, stage[1])
+        ):
+            for indexes in self._loops(circles[distance]):
+                ceiling = min(found).cost - 1.5 * distance if found else math.inf
+                found += [
+                    guess._replace(cost=guess.cost + 1.5 * distance + strikes[guess.shape])
+                    for guess in self._view(circles[distance], indexes).guesses(state, beyond, flags, ceiling)
+                    if strikes[guess.shape] < _MOST_STRIKES and guess.text not in refuted
+                ]
+            if found and min(found).cost <= _GOOD_ENOUGH[flags] + 3 * self.samples.saturated:
+                break
+        return self._best(found)
+
+    def _best(self, guesses: list[Guess]) -> list[Goal]:
+        chosen: dict[Goal, None] = {}
+        ranked = sorted(guesses)
+        for guess in ranked:
+            if len(chosen) == _AT_ONCE or guess.cost > min(
+                ranked[0].cost + 3 if chosen else math.inf, _FAR_FETCHED
+            ):
+                break
+            try:
+                self.rules.expression(guess.text)
+            except RulesError:
+                continue
+            chosen[Goal("helper", guess.text, shape=guess.shape)] = None
+        return list(chosen)
+
+    def _make_circles(self, cells: tuple[int, ...], stage: str) -> list[frozenset[c.Variable]]:
+        """What the breach reads, with the single cells that steer play; all that steers or feeds it; all."""
+        game = self.game
+        near = frozenset(v for v in game.variables if any(cell in v.cells for cell in cells))
+        if action := game.actions.get(stage):
+            near = near or traversal.effects(action.guard).reads
+        guards = traversal.effects(game.finish, *(action.guard for action in game.actions.values())).reads
+        wider = near | guards | Dependence(game).feeding(near)
+        near |= {variable for variable in wider if not variable.indexes}
+        return list(dict.fromkeys(filter(None, (near, wider, frozenset(game.variables)))))
+
+    def _loops(self, variables: frozenset[c.Variable]) -> list[tuple[Index, ...]]:
+        found = {frozenset(f.indexes): f.indexes for f in reversed(self.features) if f.variables <= variables}
+        every = [(), *(indexes for indexes in reversed(found.values()) if indexes)]
+        return [indexes for indexes in every if math.prod(len(i.values) for i in indexes) <= MOST_INSTANCES]
+
+    def _make_view(self, variables: frozenset[c.Variable], indexes: tuple[Index, ...]) -> View:
+        usable = [f for f in self.features if f.variables <= variables and set(f.indexes) <= set(indexes)]
+        # The features that use every index are the reason for this view, so they come first.
+        usable.sort(key=lambda feature: feature.cost + 0.75 * (len(feature.indexes) < len(indexes)))
+        features = [*usable[:_MOST_FEATURES], *map(of_index, indexes)]
+        features.sort(key=lambda feature: feature.cost)
+        return View(features, indexes, self.samples)

@@ -1,0 +1,27 @@
+"""The calls that a worker process runs. Only the worker imports Z3."""
+
+from __future__ import annotations
+
+from rulespec.smt.goals import Answer, Obligation, Planned, Reach, Subject
+
+WORKER = "rulespec.smt.worker"
+
+
+def answer(subject: Subject, obligation: Obligation) -> Answer:
+    from rulespec.smt.worker import desk
+
+    return desk(subject).answer(obligation)
+
+
+def plan(subject: Subject, reach: Reach) -> list[Planned] | None:
+    from rulespec.smt import bmc
+    from rulespec.smt.worker import desk
+
+    return bmc.plan(desk(subject).theatre, reach)
+
+
+def script(subject: Subject, obligation: Obligation) -> str:
+    from rulespec.smt import smtlib
+    from rulespec.smt.worker import desk
+
+    return smtlib.script(desk(subject).theatre, obligation)

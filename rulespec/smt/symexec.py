@@ -1,0 +1,160 @@
+"""Runs an action on terms, giving the state after it for all draws at once."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, assert_never, cast
+
+from rulespec.ir import core as c
+from rulespec.ir import traversal, types
+from rulespec.ir.types import ListType
+from rulespec.smt.symbolic import Cells, Env, Evaluation, Event, Symbolic
+from rulespec.smt.terms import Term
+
+
+class Drawing(NamedTuple):
+    """A draw that is made `when`, and what it gives."""
+
+    draw: c.Draw
+    when: Term
+    value: Symbolic
+
+
+@dataclass(frozen=True)
+class Effect:
+    """`fair` is what holds of the draws. Some draws satisfy it in any state, so it rules no state out."""
+
+    after: Cells
+    events: list[Event]
+    draws: list[Drawing]
+    fair: list[Term]
+
+
+def run(evaluation: Evaluation, action: c.Action, args: Sequence[Symbolic], before: Cells) -> Effect:
+    runner = _Runner(evaluation)
+
+    def work() -> Cells:
+        env = dict(zip(action.parameters, args, strict=True))
+        runner.block(action.procedure.body, env, evaluation.terms.true)
+        return evaluation.cells
+
+    after, events = evaluation.at(before, before, work)
+    return Effect(after, events, runner.draws, runner.fair)
+
+
+def merged(evaluation: Evaluation, condition: Term, then: Cells, otherwise: Cells) -> Cells:
+    found = dict(otherwise)
+    for variable, row in then.items():
+        if row is not otherwise[variable]:
+            pairs = zip(row.cells, otherwise[variable].cells, strict=True)
+            found[variable] = evaluation.row([evaluation.terms.ite(condition, a, b) for a, b in pairs])
+    return found
+
+
+class _Runner:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+        self.terms = evaluation.terms
+        self.draws: list[Drawing] = []
+        self.fair: list[Term] = []
+
+    def block(self, block: c.Block, outer: Env, path: Term) -> None:
+        evaluation = self.evaluation
+        env = dict(outer)
+        for statement in block:
+            self.terms.spend(1)
+            match statement:
+                case c.Store():
+                    self._store(statement, env)
+                case c.Bind():
+                    env[statement.local] = evaluation.value(statement.value, env)
+                case c.If():
+                    self._branch(statement, env, path)
+                case c.For():
+                    for item in evaluation.value(statement.items, env):
+                        self.block(statement.body, {**env, statement.local: item}, path)
+                case c.Roll() | c.Pick() | c.Shuffle():
+                    env[statement.local] = self._draw(statement, env)
+                    self.draws.append(Drawing(statement, path, env[statement.local]))
+                case c.Run():
+                    args = [evaluation.value(arg, env) for arg in statement.args]
+                    step = statement.procedure
+                    self.block(step.body, dict(zip(step.parameters, args, strict=True)), path)
+                case c.Shape():
+                    raise AssertionError("only a picture draws")
+                case _:
+                    assert_never(statement)
+
+    def _branch(self, statement: c.If, env: Env, path: Term) -> None:
+        evaluation, terms = self.evaluation, self.terms
+        condition = evaluation.value(statement.condition, env)
+        before, ends = evaluation.cells, []
+        for taken, block in ((condition, statement.then), (terms.negation(condition), statement.otherwise)):
+            evaluation.cells, since = before, len(evaluation.events)
+            if taken is not terms.false:
+                self.block(block, env, terms.both(path, taken))
+            evaluation.only_if(since, [taken])
+            ends.append(evaluation.cells)
+        evaluation.cells = merged(evaluation, condition, *ends)
+
+    def _store(self, store: c.Store, env: Env) -> None:
+        evaluation, terms, variable = self.evaluation, self.terms, store.variable
+        indexes = [evaluation.value(index, env) for index in store.indexes]
+        # `x[i] += 1` is worked out for each cell apart, so that no cell's new value mentions the others.
+        apart = any(index.kind != "number" for index in indexes) and any(
+            isinstance(node, c.Read) for node in traversal.walk(store.value, calls=False)
+        )
+        value = None if apart else evaluation.value(store.value, env)
+        cells = list(evaluation.cells[variable].cells)
+        choices = [
+            [terms.number(at) for at in span if at == index.data or index.kind != "number"]
+            for index, span in zip(indexes, variable.spans, strict=True)
+        ]
+        for position in itertools.product(*choices):
+            terms.spend(1)
+            here = terms.all(map(terms.equal, indexes, position))
+            if here is terms.false:
+                continue
+            if apart:
+                fixed = {
+                    i: at for i, at in zip(store.indexes, position, strict=True) if isinstance(i, c.Local)
+                }
+                since = len(evaluation.events)
+                value = evaluation.value(store.value, {**env, **fixed})
+                evaluation.only_if(since, [here])
+            cell = variable.cell([at.data for at in position]) - variable.offset
+            cells[cell] = terms.ite(here, cast(Term, value), cells[cell])
+        evaluation.cells = {**evaluation.cells, variable: evaluation.row(cells)}
+
+    def _draw(self, draw: c.Draw, env: Env) -> Any:
+        evaluation, terms = self.evaluation, self.terms
+        name, type_ = draw.local.name, draw.local.type
+        if isinstance(draw, c.Roll):
+            return evaluation.any_value(name, draw.dice.type)
+        if isinstance(draw, c.Shuffle):
+            deck = evaluation.any_value(name, type_)
+            zero, one = terms.number(0), terms.number(1)
+            for card in draw.values:
+                value = evaluation.constant(card, cast(ListType, type_).item)
+                dealt = terms.sum([(1, terms.ite(terms.equal(cell, value), one, zero)) for cell in deck])
+                self.fair.append(terms.equal(dealt, one))
+            return deck
+        if not draw.values:
+            evaluation.note(draw.empty.kind, terms.true)
+            return evaluation.constant(types.first(type_), type_)
+        if len(draw.values) != types.size(type_):
+            assert traversal.known(draw.where), "only the pick of varied options lists its own values"
+            return evaluation.one_of(name, draw.values, type_)
+        scope = dict(env)
+
+        def fits(args: tuple[Symbolic, ...]) -> Term:
+            return cast(Term, evaluation.value(draw.where, {**scope, draw.local: args[0]}))
+
+        some = evaluation.exists(name, (type_,), fits)
+        evaluation.note(draw.empty.kind, terms.negation(some))
+        picked = evaluation.any_value(name, type_)
+        fitting = evaluation.at(evaluation.cells, evaluation.old, lambda: fits((picked,)))[0]
+        self.fair.append(terms.implies(some, fitting))
+        return picked

@@ -1,0 +1,262 @@
+"""Turns an obligation into facts and breaches: it is proved if no breach agrees with the facts."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, cast
+
+from rulespec.ir import core as c
+from rulespec.ir import traversal, types
+from rulespec.ir.types import Scalar
+from rulespec.lower.rules import Rules
+from rulespec.smt.enabledness import Turn
+from rulespec.smt.fingerprint import fingerprint
+from rulespec.smt.goals import EACH_STATE, Goal, Subject
+from rulespec.smt.symbolic import Cells, Evaluation, Symbolic
+from rulespec.smt.symexec import Effect, run
+from rulespec.smt.terms import Term, Terms, within
+
+_MOST_SPLIT_VALUES = 8
+_MOST_CASES = 100
+_ALLOWANCE = 6_000_000
+_NOT_FAULTS = ("never_stuck", "one_rule_at_a_time", "one_player_at_a_time")
+
+CALM = "calm"
+
+# What a fact rests on: a goal, the digest of another part of the rules, or nothing but the action itself.
+Source = Goal | str | None
+
+
+class Fact(NamedTuple):
+    term: Term
+    source: Source
+
+    @property
+    def is_calm(self) -> bool:
+        """Whether it says that no fault came first, which is seldom needed and dear to state."""
+        return isinstance(self.source, str) and self.source.startswith(CALM)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """One case of an action. `facts` say that it is available, and that its draws are fair."""
+
+    args: tuple[Symbolic, ...]
+    facts: list[Fact]
+    effect: Effect
+
+
+class Theatre:
+    """One game in terms. Its scenes are kept, since every goal is tried in the same ones."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.rules = Rules(subject.stack, subject.settings, subject.free)
+        self.game = game = self.rules.game
+        self.terms = Terms()
+        self.renew()
+        self.evaluation = evaluation = Evaluation(self.terms, subject.cases)
+        self.before: Cells = {
+            variable: evaluation.row(
+                [evaluation.any_value(name, variable.type) for name in variable.cell_names()]
+            )
+            for variable in game.variables
+        }
+        self.cell_of = {
+            part: cell
+            for variable, row in self.before.items()
+            for cell, term in zip(variable.cells, row.cells, strict=True)
+            for part in within(term)
+            if part.kind == "unknown"
+        }
+        self.condition = functools.cache(self._condition)
+        self.facts = functools.cache(self._facts)
+        self.scenes = functools.cache(self._scenes)
+        self.digest = functools.cache(self._digest)
+        self.context = functools.cache(self._context)
+
+    def renew(self) -> None:
+        self.terms.allowance = _ALLOWANCE
+
+    @cached_property
+    def turn(self) -> Turn:
+        return Turn(self.evaluation, self.game, self.before)
+
+    def fixed(self, state: c.State) -> Cells:
+        constant = self.evaluation.constant
+        return {
+            variable: self.evaluation.row([constant(state[cell], variable.type) for cell in variable.cells])
+            for variable in self.game.variables
+        }
+
+    # Goals
+
+    def _condition(self, goal: Goal) -> c.Expr:
+        return self.rules.expression(goal.condition or goal.name)
+
+    def truth(self, goal: Goal, cells: Cells, old: Cells) -> Term:
+        evaluation, terms = self.evaluation, self.terms
+        value, events = evaluation.at(cells, old, lambda: evaluation.value(self.condition(goal), {}))
+        true = terms.both(value, terms.negation(evaluation.faults(events)))
+        return terms.negation(true) if goal.kind == "never" else true
+
+    def _facts(self, goal: Goal) -> list[Fact]:
+        """What a goal says of the state before a step. Of one that uses `old`, only the parts that do not."""
+        reads = self.evaluation.effects(self.condition(goal)).old_reads
+        earlier = {
+            variable: self.evaluation.row(
+                [self.evaluation.any_value("earlier", variable.type) for _ in variable.cells]
+            )
+            for variable in self.game.variables
+            if variable in reads
+        }
+        if reads and not self._may_speak_of_states(self.condition(goal)):
+            return []
+        return [Fact(term, goal) for term in self.conjuncts(self.truth(goal, self.before, earlier))]
+
+    def _may_speak_of_states(self, condition: c.Expr) -> bool:
+        """Whether a claim about steps is small enough to assume whole, or has a part that is about states."""
+        parts = condition.operands if isinstance(condition, c.Junction) and not condition.stops_at else ()
+        reads = self.evaluation.effects(condition).old_reads
+        return sum(len(variable.cells) for variable in reads) <= 4 or any(
+            not self.evaluation.effects(part).old_reads for part in parts
+        )
+
+    def conjuncts(self, term: Term, premises: tuple[Term, ...] = ()) -> Iterator[Term]:
+        """Parts that together say what `term` does. `a implies (b and c)` gives one for b and one for c."""
+        terms = self.terms
+        if term.kind == "and":
+            for part in term.args:
+                yield from self.conjuncts(part, premises)
+            return
+        if term.kind == "not" and term.args[0].kind == "and":
+            parts = term.args[0].args
+            widest = max(parts, key=lambda part: len(part.args[0].args) if _is_or(part) else 0)
+            if _is_or(widest) and len(widest.args[0].args) > 2:
+                rest = tuple(part for part in parts if part is not widest)
+                yield from self.conjuncts(widest.args[0], premises + rest)
+                return
+        if (whole := terms.implies(terms.all(premises), term)) is not terms.true:
+            yield whole
+
+    def breaches(self, goal: Goal, stage: str, scene: Scene) -> list[Term]:
+        assert goal.kind != "unused" or goal.name in self.subject.cases
+        if goal.kind == "idle":
+            action = self.game.actions[goal.name]
+            possible = not action.by or action in self.turn.moves
+            found = [self.turn.available(action, self.turn.any_arguments(action.guard))] if possible else []
+        elif goal.kind in ("builtin", "unused"):
+            in_state = stage == EACH_STATE
+            found = list(
+                self.turn.breaches(goal.name)
+                if in_state
+                else self.evaluation.first(goal.name, scene.effect.events)
+            )
+        else:
+            after = scene.effect.after
+            found = [self.terms.negation(self.truth(goal, after, after if stage == "setup" else self.before))]
+        negation = self.terms.negation
+        return list(
+            dict.fromkeys(negation(part) for term in found for part in self.conjuncts(negation(term)))
+        )
+
+    def given(self, goal: Goal, stage: str, scene: Scene) -> list[Fact]:
+        """The scene's facts, and that no fault comes first where the goal is not about faults."""
+        if goal.kind in ("builtin", "unused") and goal.name not in _NOT_FAULTS:
+            return scene.facts
+        events = self.turn.events if stage == EACH_STATE else scene.effect.events
+        calm = self.terms.negation(self.evaluation.faults(events))
+        return scene.facts + ([] if calm is self.terms.true else [Fact(calm, CALM)])
+
+    # Scenes
+
+    def _scenes(self, stage: str, split: bool) -> list[Scene]:
+        if stage == EACH_STATE:
+            return [Scene((), [], Effect(self.before, [], [], []))]
+        if stage == "setup":
+            if self.subject.start is not None:
+                return [Scene((), [], Effect(self.fixed(self.subject.start), [], [], []))]
+            effect = run(self.evaluation, self.game.setup, (), self.fixed(self.game.start))
+            return [Scene((), [Fact(term, None) for term in effect.fair], effect)]
+        action = self.game.actions[stage]
+        found = (self._scene(action, args) for args in self._cases(action, split))
+        return [scene for scene in found if scene]
+
+    def _cases(self, action: c.Action, split: bool) -> Iterator[tuple[Symbolic, ...]]:
+        choices: list[Sequence[Symbolic]] = []
+        cases = 1
+        for parameter in action.parameters:
+            count = cast(int, types.size(parameter.type))
+            small = count <= _MOST_SPLIT_VALUES and cases * count <= _MOST_CASES
+            if not count or (split and small and isinstance(parameter.type, Scalar)):
+                choices.append(
+                    [self.evaluation.constant(v, parameter.type) for v in types.values(parameter.type)]
+                )
+                cases *= count
+            else:
+                choices.append([self.evaluation.any_value(parameter.name, parameter.type)])
+        return itertools.product(*choices)
+
+    def _scene(self, action: c.Action, args: tuple[Symbolic, ...]) -> Scene | None:
+        terms, turn = self.terms, self.turn
+        guard, events = turn.call(action.guard, args)
+        if guard is terms.false:
+            return None
+        effect = run(self.evaluation, action, args, self.before)
+        facts = [Fact(part, None) for term in (guard, *effect.fair) for part in _operands(term)]
+        for source, rule in self.context(action.name).items():
+            if source.startswith(CALM):
+                facts.append(Fact(terms.negation(self.evaluation.faults([*turn.events, *events])), source))
+            else:
+                ruled_out = (
+                    turn.finished
+                    if rule is None
+                    else turn.holds(rule)
+                    if source.startswith("off")
+                    else turn.applies(rule)
+                )
+                facts += [Fact(part, source) for part in _operands(terms.negation(ruled_out))]
+        return Scene(args, [fact for fact in facts if fact.term is not terms.true], effect)
+
+    def _context(self, stage: str) -> dict[str, c.Action | None]:
+        """The digest of each other part of the rules that must let this action happen, with its rule."""
+        if stage in ("setup", EACH_STATE):
+            return {}
+        action = self.game.actions[stage]
+        found: dict[str, c.Action | None] = {f"unfinished {fingerprint(self.game.finish)}": None}
+        for rule in self.game.rules:
+            if action.by or rule.name in action.overridden_by:
+                found[f"off {fingerprint(rule.guard)}"] = rule
+            elif rule is not action:
+                above = (self.game.actions[name].guard for name in rule.overridden_by)
+                found[f"alone {fingerprint(rule.guard, *above)}"] = rule
+        return found | {f"{CALM} {self.digest(EACH_STATE)}": None}
+
+    def _digest(self, what: Goal | str) -> str:
+        """The content of a goal or a stage."""
+        game = self.game
+        if isinstance(what, Goal):
+            if what.kind in ("builtin", "idle", "unused"):
+                return f"{what.kind} {what.name}"
+            return f"{what.kind == 'never'} {fingerprint(self.condition(what))}"
+        if what == "setup":
+            layout = [(variable.name, variable.start) for variable in game.variables]
+            return f"setup {fingerprint(game.setup.procedure)} {layout!a} {self.subject.start}"
+        if what != EACH_STATE:
+            return f"action {fingerprint(game.actions[what].guard, game.actions[what].procedure)}"
+        parts: list[traversal.Node | None] = [game.finish, *game.results]
+        parts += [part for action in game.actions.values() for part in (action.guard, action.by)]
+        order = [(name, action.overridden_by) for name, action in game.actions.items()]
+        return f"state {fingerprint(*parts)} {len(game.results)} {order!a}"
+
+
+def _is_or(term: Term) -> bool:
+    return term.kind == "not" and term.args[0].kind == "and"
+
+
+def _operands(term: Term) -> tuple[Term, ...]:
+    return term.args if term.kind == "and" else (term,)

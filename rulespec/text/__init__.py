@@ -1,0 +1,1 @@
+"""Says what happens in a game, in its author's own names."""

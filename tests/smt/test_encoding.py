@@ -1,0 +1,68 @@
+"""Terms, their bounds and both encodings must agree with Python's arithmetic."""
+
+import operator
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rulespec.smt.case_split import split
+from rulespec.smt.encoding import Script
+from rulespec.smt.solver import Session, Workspace
+from rulespec.smt.terms import Terms
+
+OPERATIONS = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "min": min, "max": max,
+    "//": lambda a, b: a // (b or 1), "%": lambda a, b: a % (b or 1),
+}  # fmt: skip
+WORKSPACE = Workspace()
+
+
+def grow(terms, draw, made):
+    """One more term from those so far, with its true value."""
+    (a, x), (b, y), (c, z), (d, w) = (draw(st.sampled_from(made)) for _ in range(4))
+    kind = draw(st.sampled_from([*OPERATIONS, "ite", "equal", "select", "count"]))
+    one, zero = terms.number(1), terms.number(0)
+    match kind:
+        case "+" | "-":
+            return terms.sum([(1, a), (1 if kind == "+" else -1, b)]), OPERATIONS[kind](x, y)
+        case "ite":
+            return terms.ite(terms.below(a, b), c, d), z if x < y else w
+        case "equal":
+            return terms.ite(terms.equal(a, b), c, d), z if x == y else w
+        case "select":
+            items = [(b, y), (c, z), (d, w), (one, 1), (a, x)]
+            return terms.select(a, -1, lambda at: items[at + 1][0], 5), items[min(max(x, -1), 3) + 1][1]
+        case "count":
+            count = terms.sum([(1, terms.ite(terms.at_most(t, a), one, zero)) for t in (b, c, d)])
+            wanted = draw(st.integers(0, 3))
+            found = terms.ite(terms.equal(count, terms.number(wanted)), b, c)
+            return found, y if sum(v <= x for v in (y, z, w)) == wanted else z
+    return terms.arithmetic(kind, a, b), OPERATIONS[kind](x, y)
+
+
+@pytest.mark.parametrize("bits", [True, False])
+@settings(max_examples=150)
+@given(data=st.data())
+def test_a_term_has_just_its_true_value(bits, data):
+    terms = Terms()
+    terms.allowance = 10**6
+    session = Session(WORKSPACE, Script(bits))
+    small = st.integers(-9, 9) | st.sampled_from([-129, -128, 127, 128, 255, 256, 2**70])
+    made = [(terms.number(value), value) for value in data.draw(st.lists(small, min_size=1, max_size=2))]
+    for _ in range(3):
+        low, value, high = sorted(data.draw(st.tuples(small, small, small)))
+        unknown = terms.unknown("x", (low, data.draw(st.sampled_from([high, high, high, None]))))
+        session.state(terms.equal(unknown, terms.number(value)))
+        made.append((unknown, value))
+    for _ in range(5):
+        made.append(grow(terms, data.draw, made))
+        term, value = made[-1]
+        assert (term.low is None or term.low <= value) and (term.high is None or value <= term.high)
+    formula = terms.all(terms.equal(term, terms.number(value)) for term, value in made[-2:])
+    session.state(terms.negation(terms.any(split(terms, formula) or [formula])), "lost in the split")
+    assert session.ask(["lost in the split"], 10**7) != "possible"
+    session.state(terms.all(terms.equal(term, terms.number(value)) for term, value in made), "right")
+    session.state(terms.any(terms.negation(terms.equal(t, terms.number(v))) for t, v in made), "wrong")
+    assert session.ask(["right"], 10**7) != "impossible"
+    assert session.ask(["wrong"], 10**7) != "possible"
