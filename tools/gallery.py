@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import rulespec
+from rulespec import catalogue
+from rulespec.catalogue import Listed
 from rulespec.diffing.differences import differences
 from rulespec.ir import types
-from rulespec.link import catalogue
-from rulespec.link.catalogue import Listed
-from rulespec.link.conflicts import find_clashes
+from rulespec.link.conflicts import find_conflicts
 from rulespec.link.files import in_order, open_files
 from rulespec.storage import write_atomically
 
@@ -73,7 +73,7 @@ def _described(rule: Listed) -> tuple[str, str]:
 def _rivals(game: Listed, house_rules: Sequence[Listed]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {rule.name: [] for rule in house_rules}
     for a, b in itertools.combinations(open_files(game.name, list(found))[1:], 2):
-        if find_clashes(in_order([a, b])):
+        if find_conflicts(in_order([a, b])):
             found[a.name].append(b.name)
             found[b.name].append(a.name)
     return found

@@ -123,7 +123,7 @@ def _judged(mutant: Mutant, timeout: float, pool: Pool) -> tuple[Counter[str], s
     if not play_natively(evidence, 1000, TESTING_STEPS, cache=False):
         play_unplanned(evidence, 1000, TESTING_STEPS // 100)
     failing = {found.name for found in report if found.verdict == "fails"}
-    refuted = sorted(proved & {*evidence.sightings, *failing})
+    refuted = sorted(proved & {*evidence.witnesses, *failing})
     unsettled = [found.name for found in report if found.verdict == "open"]
     tally = Counter(
         mutants=1, proofs=len(proved), refuted=len(refuted), open=bool(unsettled), flawed=bool(failing)

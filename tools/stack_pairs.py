@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import rulespec
-from rulespec.link.catalogue import Listed, house_rules
+from rulespec.catalogue import Listed, house_rules
 from rulespec.workers import RECURSION_LIMIT
 
 # `refused` is any error but a clash, such as an unmet `require`; `open` is a witness not found.

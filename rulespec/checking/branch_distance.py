@@ -1,4 +1,4 @@
-"""How far a state is from making a condition true, as a number that a search can bring down."""
+"""Branch distance, from search-based testing: how far a state is from making a condition true."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Looks for a reachable state from which no play reaches the finish."""
+"""Looks for a reachable state from which no play reaches the finish: a counterexample to AG EF finish."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rulespec.checking.evidence import Evidence
-from rulespec.checking.explore import survey
+from rulespec.checking.explore import explore
 from rulespec.ir import build
 from rulespec.ir import core as c
 from rulespec.lower.rules import Rules
@@ -18,13 +18,13 @@ from rulespec.smt.goals import Effort, Goal
 from rulespec.smt.houdini import Induction
 from rulespec.syntax import tree as t
 
-_SURVEY_STEPS = 30_000
+_EXPLORATION_STEPS = 30_000
 _PROBE_STEPS = 4_000
 _MOST_SUSPECTS = 3
 
 
 @dataclass(frozen=True)
-class Trap:
+class DeadEnd:
     """A play into a dead end. If it was proved to be one, any state that satisfies `region` is one too."""
 
     steps: Sequence[Step]
@@ -50,7 +50,7 @@ def probe(evidence: Evidence, plays: Iterator[Sequence[Step]], allowance: int, s
                 if not (situation := machine.situation(state)).goes_on:
                     break
                 steps.append(
-                    take(machine, state, *situation.options[chance.below(len(situation.options))], chance)
+                    take(machine, state, *situation.enabled[chance.below(len(situation.enabled))], chance)
                 )
         except c.Fault:
             pass
@@ -61,27 +61,29 @@ def probe(evidence: Evidence, plays: Iterator[Sequence[Step]], allowance: int, s
             return
 
 
-def by_search(evidence: Evidence) -> Trap | None:
+def by_search(evidence: Evidence) -> DeadEnd | None:
     """Visits all that can follow a suspect, telling states apart only by what steers play."""
-    stopped = [evidence.sightings[name].steps for name in STOPPING if name in evidence.sightings]
+    stopped = [evidence.witnesses[name].steps for name in STOPPING if name in evidence.witnesses]
     # An action that goes wrong leaves no state, but the state before it may have no other way out.
     plays = [play[:-1] if isinstance(play[-1].after, c.Fault) else play for play in stopped]
     for number, play in enumerate([*plays, *evidence.unfinished[:_MOST_SUSPECTS]]):
 
         @functools.cache
         def dead_end(length: int, play: Sequence[Step] = play) -> Sequence[Step] | None:
-            found = survey(evidence, evidence.dependence.steering(), _SURVEY_STEPS, play[:length])
+            found = explore(evidence, evidence.dependence.steering(), _EXPLORATION_STEPS, play[:length])
             if found.dead_end and found.faulted:
-                found = survey(evidence, evidence.dependence.mattering(), _SURVEY_STEPS, play[:length])
+                found = explore(evidence, evidence.dependence.mattering(), _EXPLORATION_STEPS, play[:length])
             return found.dead_end
 
         if play and dead_end(len(play)):
             length = len(play) if number < len(plays) else _first(len(play), lambda at: bool(dead_end(at)))
-            return Trap(dead_end(length) or play, "exhaustive")
+            return DeadEnd(dead_end(length) or play, "exhaustive")
     return None
 
 
-def by_proof(evidence: Evidence, rules: Rules, induction_from: Callable[[c.State], Induction]) -> Trap | None:
+def by_proof(
+    evidence: Evidence, rules: Rules, induction_from: Callable[[c.State], Induction]
+) -> DeadEnd | None:
     """Takes a suspect's last state for the start of play, and proves that the finish never comes."""
     goal = never_finishes(rules)
     for play in evidence.unfinished[:2]:
@@ -94,7 +96,7 @@ def by_proof(evidence: Evidence, rules: Rules, induction_from: Callable[[c.State
             conditions = [rules.expression(helper.name) for helper in helpers]
             region = build.conjunction(build.negation(evidence.game.finish), *conditions)
             reasons = tuple(helper.name for helper in helpers)
-            return Trap(play, "induction", region, reasons)
+            return DeadEnd(play, "induction", region, reasons)
     return None
 
 

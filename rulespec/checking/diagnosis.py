@@ -1,4 +1,4 @@
-"""Says what is wrong at the end of a play, in the author's own names."""
+"""Says what is wrong at the end of a play, by dynamic slicing of the condition that broke."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ def explain(rules: Rules, machine: Machine, name: str, steps: Sequence[Step]) ->
     except c.Fault as fault:
         return f"Working out what comes next goes wrong: {_fault(rules, fault)}."
     if name == "one_player_at_a_time":
-        by = dict(zip(reversed(situation.players), reversed(situation.options), strict=True))
-        player = cast(c.Function, situation.options[0][0].by).body.type
+        by = dict(zip(reversed(situation.players), reversed(situation.enabled), strict=True))
+        player = cast(c.Function, situation.enabled[0][0].by).body.type
         moves = [f"{types.show(who, player)} may play `{narration.call(by[who])}`" for who in sorted(by)]
         return f"Two players may move at once: {', and '.join(moves[:2])}."
     if situation.kind == "clash":
-        first, second = (rule for rule, _ in situation.options[:2])
+        first, second = (rule for rule, _ in situation.enabled[:2])
         return (
             f"Rules `{first.name}` ({narration.where(first.place)}) and `{second.name}` "
             f"({narration.where(second.place)}) both apply.\n"

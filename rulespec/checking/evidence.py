@@ -10,12 +10,12 @@ from typing import NamedTuple
 from rulespec.ir import core as c
 from rulespec.ir.dependence import Dependence
 from rulespec.runtime.machine import Machine
-from rulespec.runtime.monitor import Watcher
+from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.steps import Step
 from rulespec.workers import OutOfTime
 
 
-class Sighting(NamedTuple):
+class Witness(NamedTuple):
     """A play that shows a check, and the method that found it."""
 
     steps: Sequence[Step]
@@ -52,8 +52,8 @@ class Evidence:
         self.clock = clock
         self.machine = Machine(game)
         self.claims = {claim.name: claim for claim in claims}
-        self.watcher = Watcher(self.machine, claims)
-        self.sightings: dict[str, Sighting] = {}
+        self.monitor = Monitor(self.machine, claims)
+        self.witnesses: dict[str, Witness] = {}
         self.samples: list[list[c.State]] = []
         self.taken: set[str] = set()
         self.unfinished: list[Sequence[Step]] = []
@@ -61,16 +61,16 @@ class Evidence:
         self.dependence = Dependence(game)
 
     def saw(self, names: Iterable[str], steps: Callable[[], Sequence[Step]], method: str) -> None:
-        new = [name for name in names if name not in self.sightings]
+        new = [name for name in names if name not in self.witnesses]
         for name in new:
-            self.sightings[name] = Sighting(steps(), method)
+            self.witnesses[name] = Witness(steps(), method)
         if new:
-            self.watcher.forget(new)
+            self.monitor.forget(new)
 
     def review(self, steps: Sequence[Step], method: str) -> None:
         """Take in a play that was made elsewhere."""
-        for length, shown in self.watcher.through(steps):
+        for length, shown in self.monitor.through(steps):
             self.saw(shown, lambda: steps[:length], method)  # noqa: B023
 
-    def watcher_for(self, name: str) -> Watcher:
-        return Watcher(self.machine, [self.claims[name]] if name in self.claims else [])
+    def monitor_for(self, name: str) -> Monitor:
+        return Monitor(self.machine, [self.claims[name]] if name in self.claims else [])

@@ -1,4 +1,4 @@
-"""Visits every reachable state of a small game, nearest first."""
+"""Explicit-state model checking: breadth-first search, and backward reachability for dead ends."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _MOST_CELLS_HELD = 40_000_000
 
 
 @dataclass(frozen=True)
-class Survey:
+class Exploration:
     """Unless it is `complete`, the allowance ran out. A `dead_end` is certain either way, but for `faulted`.
 
     With `faulted`, some action went wrong on the way.
@@ -41,9 +41,9 @@ def too_many_openings(game: c.Game, allowance: int) -> bool:
     return any(math.factorial(min(20, len(shuffle.values))) > allowance for shuffle in shuffles)
 
 
-def survey(
+def explore(
     evidence: Evidence, variables: Collection[c.Variable], allowance: int, start: Sequence[Step] = ()
-) -> Survey:
+) -> Exploration:
     """Take at most `allowance` steps, from setup or from the end of the play `start`.
 
     States that agree on `variables` count as one. The first one met stands for the rest, so every
@@ -66,30 +66,30 @@ class _Search:
         self.finishes: list[int] = []
         self.faulted = False
 
-    def run(self, allowance: int) -> Survey:
+    def run(self, allowance: int) -> Exploration:
         evidence, game = self.evidence, self.evidence.game
         most_states = _MOST_CELLS_HELD // (len(game.start) + 60)
         if self.start:
             self._arrive(-1, self.start[-1])
         elif (allowance := self._expand(-1, game.start, (game.setup, ()), allowance)) < 0:
-            return Survey(False, len(self.arrivals), None, self.faulted)
+            return Exploration(False, len(self.arrivals), None, self.faulted)
         done = 0
         while done < len(self.arrivals) <= most_states:
             if done % 5000 == 4999:
                 evidence.clock.progress(f"searching: {done + 1:,} states")
             state = self.arrivals[done][1].after
             assert not isinstance(state, c.Fault)
-            situation, shown = evidence.watcher.look(state)
+            situation, shown = evidence.monitor.look(state)
             evidence.saw(shown, lambda: self._play_to(done), "exhaustive")  # noqa: B023
             if situation.kind == "finished":
                 self.finishes.append(done)
-            for option in situation.options if situation.goes_on else ():
+            for option in situation.enabled if situation.goes_on else ():
                 if allowance >= 0:
                     allowance = self._expand(done, state, option, allowance)
             if allowance < 0:
                 break
             done += 1
-        return Survey(done == len(self.arrivals), len(self.arrivals), self._dead_end(done), self.faulted)
+        return Exploration(done == len(self.arrivals), len(self.arrivals), self._dead_end(done), self.faulted)
 
     def _expand(
         self, source: int, state: State, option: tuple[c.Action, tuple[types.Value, ...]], left: int
@@ -110,7 +110,7 @@ class _Search:
                 shown = [str(after.site.kind)]
             else:
                 reached.add(after)
-                shown = evidence.watcher.claims_shown(
+                shown = evidence.monitor.claims_shown(
                     action, state, after, seen=not self._arrive(source, step)
                 )
             if shown:

@@ -1,4 +1,4 @@
-"""Goes after one check at a time: steers toward it, finds the last steps, and shortens the play."""
+"""Falsification of one check at a time: guided search, bounded model checking, then shrinking."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rulespec.checking import branch_distance
-from rulespec.checking.dead_ends import Trap
-from rulespec.checking.evidence import Evidence, Sighting
-from rulespec.checking.guided_search import Steering
+from rulespec.checking.dead_ends import DeadEnd
+from rulespec.checking.evidence import Evidence, Witness
+from rulespec.checking.guided_search import GuidedSearch
 from rulespec.checking.shrink import shrink
 from rulespec.ir import core as c
 from rulespec.ir import traversal
 from rulespec.ir.types import Value
-from rulespec.runtime.chance import Given, Misfit
-from rulespec.runtime.monitor import Watcher
+from rulespec.runtime.chance import Misfit, Scripted
+from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.outcomes import outcomes
 from rulespec.runtime.steps import Step, take
 from rulespec.runtime.traces import unavailable
@@ -31,7 +31,7 @@ _SHORT = 8
 _LAST_STEPS = 6
 
 
-class Pursuit:
+class Falsifier:
     def __init__(
         self, evidence: Evidence, goals: Mapping[str, Goal], induction: Induction, seed: int
     ) -> None:
@@ -39,11 +39,11 @@ class Pursuit:
         self.goals = goals
         self.induction = induction
         self.seed = seed
-        self._searches: dict[str, list[Steering]] = {}
+        self._searches: dict[str, list[GuidedSearch]] = {}
         self._shortened: set[str] = set()
-        self._explorer = Steering(evidence, "", None, evidence.game.variables, seed)
+        self._explorer = GuidedSearch(evidence, "", None, evidence.game.variables, seed)
 
-    def _toward_claim(self, name: str) -> Steering | None:
+    def _toward_claim(self, name: str) -> GuidedSearch | None:
         evidence = self.evidence
         claim = evidence.claims.get(name)
         if not claim and name != "can_finish":
@@ -53,19 +53,19 @@ class Pursuit:
             evidence.machine, condition, not claim or claim.kind == "possible"
         )
         effects = traversal.effects(condition)
-        return Steering(
+        return GuidedSearch(
             evidence, name, measure, evidence.dependence.feeding(effects.reads | effects.old_reads), self.seed
         )
 
-    def _toward_doubt(self, name: str) -> Steering:
+    def _toward_cti(self, name: str) -> GuidedSearch:
         """Toward the state from which induction failed."""
         evidence, game = self.evidence, self.evidence.game
         setback = self.induction.setbacks.get(self.goals[name])
-        if not setback or not (doubt := setback.doubt) or not doubt.cells:
-            return Steering(evidence, name, None, game.variables, self.seed)
-        variables = [v for v in game.variables if any(cell in v.cells for cell in doubt.cells)]
-        measure = branch_distance.to_state(game, doubt.before, doubt.cells)
-        return Steering(evidence, name, measure, evidence.dependence.feeding(variables), self.seed + 1)
+        if not setback or not (cti := setback.cti) or not cti.cells:
+            return GuidedSearch(evidence, name, None, game.variables, self.seed)
+        variables = [v for v in game.variables if any(cell in v.cells for cell in cti.cells)]
+        measure = branch_distance.to_state(game, cti.before, cti.cells)
+        return GuidedSearch(evidence, name, measure, evidence.dependence.feeding(variables), self.seed + 1)
 
     def search(self, name: str, steps: int) -> None:
         evidence = self.evidence
@@ -76,7 +76,7 @@ class Pursuit:
                 search.climb(steps // 3)
         searches = self._searches[name]
         if not searches or (len(searches) < 2 and self.goals[name] in self.induction.setbacks):
-            searches.append(self._toward_doubt(name))
+            searches.append(self._toward_cti(name))
         for search in searches:
             search.search(steps // len(searches))
             evidence.steered += steps // len(searches)
@@ -139,39 +139,41 @@ class Pursuit:
         evidence = self.evidence
         while new := [
             name
-            for name in evidence.sightings
+            for name in evidence.witnesses
             if name in self.goals and self.goals[name].kind != "never" and name not in self._shortened
         ]:
             self._shortened.add(name := new[0])
-            steps, method = evidence.sightings[name]
+            steps, method = evidence.witnesses[name]
             if method != "exhaustive":
                 evidence.clock.progress(f"shortening: {name}")
-                evidence.sightings[name] = Sighting(self._shortest(name, steps), method)
+                evidence.witnesses[name] = Witness(self._shortest(name, steps), method)
 
     def _shortest(self, name: str, steps: Sequence[Step]) -> Sequence[Step]:
-        watcher = self.evidence.watcher_for(name)
-        steps = shrink(self.evidence, watcher, name, steps, _SHRINKING)
+        monitor = self.evidence.monitor_for(name)
+        steps = shrink(self.evidence, monitor, name, steps, _SHRINKING)
         last = steps[-1]
         if len(steps) > _SHORT:
             changed = [cell for cell, value in enumerate(last.before) if value != steps[0].after[cell]]  # type: ignore[index]
             measure = branch_distance.to_state(self.evidence.game, last.before, changed)
-            search = self._toward_claim(name) or Steering(self.evidence, name, measure, (), self.seed)
+            search = self._toward_claim(name) or GuidedSearch(self.evidence, name, measure, (), self.seed)
             with contextlib.suppress(OutOfTime):
                 if (climbed := search.climb(_CLIMBING)) and len(climbed) < 3 * len(steps):
                     steps = min(
-                        steps, shrink(self.evidence, watcher, name, climbed, _SHRINKING // 2), key=len
+                        steps, shrink(self.evidence, monitor, name, climbed, _SHRINKING // 2), key=len
                     )
         return steps
 
-    def shortened_trap(self, trap: Trap) -> Trap:
-        if trap.region is None:
-            return trap
-        inside = c.Claim("no_dead_end", "possible", trap.region, self.evidence.game.setup.place)
-        watcher = Watcher(self.evidence.machine, [inside])
-        return replace(trap, steps=shrink(self.evidence, watcher, inside.name, trap.steps, _SHRINKING))
+    def shortened_dead_end(self, dead_end: DeadEnd) -> DeadEnd:
+        if dead_end.region is None:
+            return dead_end
+        inside = c.Claim("no_dead_end", "possible", dead_end.region, self.evidence.game.setup.place)
+        monitor = Monitor(self.evidence.machine, [inside])
+        return replace(
+            dead_end, steps=shrink(self.evidence, monitor, inside.name, dead_end.steps, _SHRINKING)
+        )
 
 
-class _InOrder(Given):
+class _InOrder(Scripted):
     def __init__(self, draws: Sequence[Value]) -> None:
         self.left = list(reversed(draws))
 

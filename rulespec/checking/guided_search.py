@@ -1,4 +1,4 @@
-"""Searches for plays that random testing would never make.
+"""Guided search with an archive of states, as in Go-Explore, for plays that random testing never makes.
 
 It returns again and again to the most promising states so far, and plays a little further from each
 with skewed dice. A state is promising if it is near the target, or holds a value never seen before.
@@ -58,7 +58,7 @@ class _Spent(Exception):
     pass
 
 
-class Steering:
+class GuidedSearch:
     """A search for the check `name`. It also notes whatever built-in check it happens to break."""
 
     def __init__(
@@ -72,7 +72,7 @@ class Steering:
         self.evidence = evidence
         self.name = name
         self.distance = distance
-        self.watcher = evidence.watcher_for(name)
+        self.monitor = evidence.monitor_for(name)
         self.source = random.Random(f"{seed} {name}")
         self.variables = [v for v in evidence.game.variables if v in variables and v.cells]
         self.found: list[Step] | None = None
@@ -95,7 +95,7 @@ class Steering:
         """Go on for so many steps, or until the check is shown."""
         self.left = steps
         try:
-            while self.name not in self.evidence.sightings:
+            while self.name not in self.evidence.witnesses:
                 if self._stages and self.source.random() < 0.25:
                     stage = self._stalled()
                     stage.visits += 1
@@ -159,11 +159,11 @@ class Steering:
             state = position.step.after
             if isinstance(state, c.Fault) or not position.situation.goes_on or self.found:
                 return
-            option = chance.choose(position.situation.options)
+            option = chance.choose(position.situation.enabled)
             position = self._arrive(position, take(self.evidence.machine, state, *option, chance))
 
     def _next_steps(self, position: Position) -> Iterator[Step]:
-        machine, state, options = self.evidence.machine, position.step.after, position.situation.options
+        machine, state, options = self.evidence.machine, position.step.after, position.situation.enabled
         assert not isinstance(state, c.Fault)
         every = (
             Step(action, args, outcome.draws, state, outcome.after)
@@ -185,7 +185,7 @@ class Steering:
 
     def _arrive(self, earlier: Position | None, step: Step) -> Position:
         self._spend(1)
-        situation, shown = self.watcher.judge(step)
+        situation, shown = self.monitor.judge(step)
         position = Position(step, situation, earlier, earlier.length + 1 if earlier else 0)
         self.evidence.taken.add(step.action.name)
         if shown:

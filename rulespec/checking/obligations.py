@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from rulespec.checking.evidence import Clock, silent
-from rulespec.checking.portfolio import Inquiry, Request
+from rulespec.checking.portfolio import Portfolio, Request
 from rulespec.checking.single import PATIENCE
 from rulespec.lower.rules import Rules
 from rulespec.smt import jobs
@@ -17,9 +17,9 @@ from rulespec.workers import OutOfTime, Pool, cores
 def smtlib_files(rules: Rules, progress: Callable[[str], None] = silent) -> dict[str, str]:
     """A script for each safety check and helper, in each action that could break it, by file name."""
     with Pool(cores()) as pool:
-        inquiry = Inquiry(rules, Request((), cache=False), Clock.after(PATIENCE, progress), pool)
-        induction = inquiry.induction
-        goals = [goal for goal in inquiry.goals.values() if goal.kind != "never"]
+        portfolio = Portfolio(rules, Request((), cache=False), Clock.after(PATIENCE, progress), pool)
+        induction = portfolio.induction
+        goals = [goal for goal in portfolio.goals.values() if goal.kind != "never"]
         try:
             induction.prove(goals, Effort(), patience=12)
         except OutOfTime:
@@ -35,7 +35,7 @@ def smtlib_files(rules: Rules, progress: Callable[[str], None] = silent) -> dict
         names |= {helper: f"helper-{number}" for number, helper in enumerate(dict.fromkeys(helpers), 1)}
         every = [each for goal in names for each in induction.obligations(goal, Effort(infer=False))]
         found: dict[str, str] = {}
-        for each, text in zip(every, pool.map(jobs.script, inquiry.subject, every), strict=True):
+        for each, text in zip(every, pool.map(jobs.script, portfolio.subject, every), strict=True):
             progress(f"writing: {each.goal.name}")
             # The number keeps apart names that differ only in case, as some file systems would not.
             stem = re.sub(r"[^\w.-]", "-", f"{names[each.goal][:60]}.{each.stage[:60]}")

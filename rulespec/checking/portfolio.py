@@ -1,4 +1,4 @@
-"""Settles the checks of a game under one set of options, by the cheapest means first."""
+"""A sequential portfolio: settles a game's checks by testing, search and proof, the cheapest first."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 from rulespec.checking import dead_ends, random_testing, vacuity
 from rulespec.checking.evidence import Clock, Evidence
-from rulespec.checking.explore import Survey, state_bound, survey, too_many_openings
-from rulespec.checking.falsify import Pursuit
+from rulespec.checking.explore import Exploration, explore, state_bound, too_many_openings
+from rulespec.checking.falsify import Falsifier
 from rulespec.ir import core as c
 from rulespec.lower.rules import Rules
 from rulespec.runtime.monitor import SAFETY, STOPPING
@@ -21,16 +21,16 @@ from rulespec.workers import OutOfTime, Pool
 
 # Allowances, in steps of play.
 _GLANCE = 3_000
-_SMALL_SURVEY = 60_000
-_DEAD_END_SURVEY = 600_000
-_LARGE_SURVEY = 2_500_000
+_SMALL_EXPLORATION = 60_000
+_DEAD_END_EXPLORATION = 600_000
+_LARGE_EXPLORATION = 2_500_000
 _PLANNED = 4_000
 _NATIVE = 4_000_000
 _BRIEF_SEARCH = 12_000
 _LONG_SEARCH = 150_000
 _PROBES = 8_000
 
-# A game is worth a long survey if it has at most ten to this power of states, or if its games often meet.
+# A game is worth exploring at length if it has at most ten to this power of states, or its games often meet.
 _SMALL_BOUND = 7.5
 _OFTEN = 0.25
 
@@ -46,8 +46,8 @@ class Request:
     proved: Mapping[str, tuple[str, ...]] | None = None
 
 
-class Inquiry:
-    """After `run`, a check is settled if it is in `evidence.sightings` or `never`, or is the `trap`.
+class Portfolio:
+    """After `run`, a check is settled if it is in `evidence.witnesses` or `never`, or by `dead_end`.
 
     `never` has the checks that no play can show, each with the method and the helpers that it used.
     """
@@ -66,13 +66,13 @@ class Inquiry:
         cases = frozenset(suspect.goal.name for suspect in self.suspects if suspect.goal.kind == "unused")
         self.subject = Subject(rules.stack, rules.settings, cache=request.cache, cases=cases)
         self.induction = self._induction(self.subject, [g for g in self.goals.values() if g.kind == "always"])
-        self.pursuit = Pursuit(self.evidence, self.goals, self.induction, request.seed)
+        self.falsifier = Falsifier(self.evidence, self.goals, self.induction, request.seed)
         self.never = {name: ("induction", helpers) for name, helpers in (request.proved or {}).items()}
-        self.evidence.watcher.forget(self.never)
-        self.trap: dead_ends.Trap | None = None
+        self.evidence.monitor.forget(self.never)
+        self.dead_end: dead_ends.DeadEnd | None = None
         self.idle: list[vacuity.Suspect] = []
         self.searched_states = 0
-        self.no_trap = self.out_of_time = False
+        self.no_dead_end = self.out_of_time = False
 
     def run(self) -> None:
         try:
@@ -91,7 +91,7 @@ class Inquiry:
             *STOPPING,
             *(["can_finish"] if "no_dead_end" in self.request.names else []),
         }
-        settled = {*self.evidence.sightings, *self.never}
+        settled = {*self.evidence.witnesses, *self.never}
         return [
             name
             for name, goal in self.goals.items()
@@ -100,7 +100,7 @@ class Inquiry:
 
     def _settle_claims(self) -> None:
         safety = ("builtin", "always")
-        if self._survey_all(_GLANCE if self._bound() > _SMALL_BOUND else _SMALL_SURVEY):
+        if self._explore_all(_GLANCE if self._bound() > _SMALL_BOUND else _SMALL_EXPLORATION):
             return
         if not self.request.quick and self.unsettled(*safety):
             self.pool.warm(jobs.WORKER)
@@ -113,16 +113,20 @@ class Inquiry:
         self._search(self.unsettled(), _BRIEF_SEARCH // 2)
         self._prove(self.unsettled(), Effort(work=3_000_000), patience=2)
         self._search(self.unsettled(), _BRIEF_SEARCH)
-        self.pursuit.last_steps(self.unsettled(), self.pool, work=500_000)
+        self.falsifier.last_steps(self.unsettled(), self.pool, work=500_000)
         self._prove(self.unsettled(), Effort())
         if self.unsettled():
             random_testing.play_natively(
                 self.evidence, self.request.seed + 1, 15 * _NATIVE, self.request.cache
             )
-        if self.unsettled() and self._seems_small(self._variables()) and self._survey_all(_LARGE_SURVEY):
+        if (
+            self.unsettled()
+            and self._seems_small(self._variables())
+            and self._explore_all(_LARGE_EXPLORATION)
+        ):
             return
         self._search(self.unsettled(), _LONG_SEARCH // max(1, len(self.unsettled())))
-        self.pursuit.last_steps(self.unsettled(), self.pool, work=5_000_000)
+        self.falsifier.last_steps(self.unsettled(), self.pool, work=5_000_000)
 
     def _test(self) -> None:
         evidence, request = self.evidence, self.request
@@ -136,10 +140,10 @@ class Inquiry:
             random_testing.play_unplanned(evidence, request.seed + 1, 4 * _PLANNED)
 
     def _search(self, names: Sequence[str], steps: int) -> None:
-        self.pursuit.shorten_new()
+        self.falsifier.shorten_new()
         for name in names:
-            self.pursuit.search(name, steps)
-        self.pursuit.shorten_new()
+            self.falsifier.search(name, steps)
+        self.falsifier.shorten_new()
 
     # Proof
 
@@ -148,21 +152,21 @@ class Inquiry:
         return Induction(self.rules, subject, on_offer, self.pool, clock.deadline, clock.progress)
 
     def _prove(self, names: Sequence[str], effort: Effort, patience: int = 40) -> None:
-        self.pursuit.shorten_new()
-        self.induction.withdraw([self.goals[name] for name in self.evidence.sightings if name in self.goals])
+        self.falsifier.shorten_new()
+        self.induction.withdraw([self.goals[name] for name in self.evidence.witnesses if name in self.goals])
         self.induction.prove([self.goals[name] for name in names], effort, patience)
         self._collect_proofs()
 
     def _collect_proofs(self) -> None:
         for name, goal in self.goals.items():
-            if name not in self.never and name not in self.evidence.sightings and self.induction.proved(goal):
+            if name not in self.never and name not in self.evidence.witnesses and self.induction.proved(goal):
                 self.never[name] = "induction", tuple(helper.name for helper in self.induction.helpers(goal))
-        self.evidence.watcher.forget(self.never)
+        self.evidence.monitor.forget(self.never)
 
     # Exhaustive search
 
     def _variables(self) -> set[c.Variable]:
-        """All of them, if that is no dearer; then the survey also shows which rules and cases never apply."""
+        """All of them, if that costs no more; then exploring also shows which rules and cases never apply."""
         if state_bound(self.game.variables) <= _SMALL_BOUND - 3:
             return set(self.game.variables)
         return self.evidence.dependence.mattering(
@@ -179,55 +183,57 @@ class Inquiry:
         some, others = ({key(s) for game in self.evidence.samples[half::2] for s in game} for half in (0, 1))
         return len(some & others) > _OFTEN * len(others)
 
-    def _survey(self, variables: Collection[c.Variable], allowance: int) -> Survey:
+    def _explore(self, variables: Collection[c.Variable], allowance: int) -> Exploration:
         if too_many_openings(self.game, allowance):
-            return Survey(False, 0, None, False)
-        found = survey(self.evidence, variables, allowance)
+            return Exploration(False, 0, None, False)
+        found = explore(self.evidence, variables, allowance)
         self.searched_states = max(self.searched_states, found.states)
         return found
 
-    def _survey_all(self, allowance: int) -> bool:
+    def _explore_all(self, allowance: int) -> bool:
         variables = self._variables()
-        found = self._survey(variables, allowance)
+        found = self._explore(variables, allowance)
         if found.dead_end:
-            self.trap = dead_ends.Trap(found.dead_end, "exhaustive")
+            self.dead_end = dead_ends.DeadEnd(found.dead_end, "exhaustive")
         if found.complete:
-            self.no_trap = not found.dead_end
-            unseen = [name for name in self.goals if name not in (*self.evidence.sightings, *self.never)]
+            self.no_dead_end = not found.dead_end
+            unseen = [name for name in self.goals if name not in (*self.evidence.witnesses, *self.never)]
             self.never |= dict.fromkeys(unseen, ("exhaustive", ()))
             whole = len(variables) == len(self.game.variables)
             certain = [suspect for suspect in self.suspects if whole or suspect.goal.kind != "unused"]
             self.idle = [suspect for suspect in certain if not suspect.cleared(self.evidence)]
             self.suspects = [suspect for suspect in self.suspects if suspect not in certain]
-        self.pursuit.shorten_new()
+        self.falsifier.shorten_new()
         return found.complete
 
     # Dead ends
 
     def _settle_dead_ends(self) -> None:
         evidence = self.evidence
-        if self.trap or self.no_trap:
+        if self.dead_end or self.no_dead_end:
             return
-        if "can_finish" in self.never and (opening := self.pursuit.any_opening()):
-            self.trap = dead_ends.Trap(opening, self.never["can_finish"][0])
+        if "can_finish" in self.never and (opening := self.falsifier.any_opening()):
+            self.dead_end = dead_ends.DeadEnd(opening, self.never["can_finish"][0])
             return
         faultless = all(kind in self.never for kind in c.FAULT_KINDS)
         variables = evidence.dependence.steering() if faultless else evidence.dependence.mattering()
-        self.trap = dead_ends.by_search(evidence)
-        if not self.trap and self._seems_small(variables):
-            found = self._survey(variables, _SMALL_SURVEY if self.request.quick else _DEAD_END_SURVEY)
-            self.trap = dead_ends.Trap(found.dead_end, "exhaustive") if found.dead_end else None
-            self.no_trap = found.complete and not found.dead_end
-        if not self.trap and not self.no_trap and not self.request.quick:
+        self.dead_end = dead_ends.by_search(evidence)
+        if not self.dead_end and self._seems_small(variables):
+            found = self._explore(
+                variables, _SMALL_EXPLORATION if self.request.quick else _DEAD_END_EXPLORATION
+            )
+            self.dead_end = dead_ends.DeadEnd(found.dead_end, "exhaustive") if found.dead_end else None
+            self.no_dead_end = found.complete and not found.dead_end
+        if not self.dead_end and not self.no_dead_end and not self.request.quick:
             if not evidence.unfinished and self.request.proved is None:
                 dead_ends.probe(
-                    evidence, self.pursuit.unusual_plays(_BRIEF_SEARCH // 3), _PROBES, self.request.seed
+                    evidence, self.falsifier.unusual_plays(_BRIEF_SEARCH // 3), _PROBES, self.request.seed
                 )
-                self.trap = dead_ends.by_search(evidence)
-            self.trap = self.trap or dead_ends.by_proof(evidence, self.rules, self._induction_from)
-        self.pursuit.shorten_new()
-        if self.trap:
-            self.trap = self.pursuit.shortened_trap(self.trap)
+                self.dead_end = dead_ends.by_search(evidence)
+            self.dead_end = self.dead_end or dead_ends.by_proof(evidence, self.rules, self._induction_from)
+        self.falsifier.shorten_new()
+        if self.dead_end:
+            self.dead_end = self.falsifier.shortened_dead_end(self.dead_end)
 
     def _induction_from(self, start: c.State) -> Induction:
         return self._induction(replace(self.subject, start=start), [])
@@ -244,7 +250,7 @@ class Inquiry:
             return
         steps: list[Callable[[], object]] = [
             lambda: self.induction.prove([s.goal for s in remaining()], Effort(work=1_000_000, infer=False)),
-            lambda: list(self.pursuit.unusual_plays(_BRIEF_SEARCH, limit=0)),
+            lambda: list(self.falsifier.unusual_plays(_BRIEF_SEARCH, limit=0)),
             lambda: self.induction.prove([s.goal for s in remaining()], Effort(work=1_000_000), patience=3),
         ]
         with contextlib.suppress(OutOfTime):

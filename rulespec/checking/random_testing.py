@@ -78,10 +78,10 @@ def play_unplanned(evidence: Evidence, seed: int, steps: int) -> None:
 
 def play_natively(evidence: Evidence, seed: int, steps: int, cache: bool) -> bool:
     """Test with compiled code. Says whether there is any on this machine."""
-    from rulespec.native.fuzz import hunt
+    from rulespec.native.fuzz import fuzz
 
     evidence.clock.progress("testing")
-    found = hunt(evidence.game, evidence.watcher.claims, seed, steps, evidence.clock.deadline, cache)
+    found = fuzz(evidence.game, evidence.monitor.claims, seed, steps, evidence.clock.deadline, cache)
     if found:
         for name, play in found.plays.items():
             evidence.saw([name], play.copy, "testing")
@@ -118,13 +118,13 @@ class _Planned(SkewedChance):
 
 def _play(evidence: Evidence, chance: SkewedChance) -> list[c.State]:
     """Play one game, and give its states."""
-    machine, watcher = evidence.machine, evidence.watcher
+    machine, monitor = evidence.machine, evidence.monitor
     evidence.games += 1
     evidence.clock.progress(f"testing: game {evidence.games}")
     steps = [set_up(machine, chance)]
     while True:
         evidence.clock.tick()
-        situation, shown = watcher.judge(steps[-1])
+        situation, shown = monitor.judge(steps[-1])
         evidence.saw(shown, steps.copy, "testing")
         state = steps[-1].after
         if isinstance(state, c.Fault) or not situation.goes_on:
@@ -135,7 +135,7 @@ def _play(evidence: Evidence, chance: SkewedChance) -> list[c.State]:
         # Skewed dice can keep a game going for ever, so they turn fair in a long one.
         if len(steps) == LONGEST_GAME // 3:
             chance.skew = Skew()
-        steps.append(take(machine, state, *chance.choose(situation.options), chance))
+        steps.append(take(machine, state, *chance.choose(situation.enabled), chance))
     evidence.taken.update(step.action.name for step in steps)
     states = [step.after for step in steps if not isinstance(step.after, c.Fault)]
     evidence.samples.append(states)

@@ -1,4 +1,4 @@
-"""Shortens a play while it still shows the same check."""
+"""Shrinks a play by delta debugging, while it still shows the same check."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from rulespec.checking.evidence import Evidence
 from rulespec.ir import core as c
 from rulespec.ir import traversal
 from rulespec.ir.types import Value
-from rulespec.runtime.chance import Drawn, Given, Misfit
+from rulespec.runtime.chance import Drawn, Misfit, Scripted
 from rulespec.runtime.machine import Situation
-from rulespec.runtime.monitor import Watcher
+from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.outcomes import outcomes
 from rulespec.runtime.skewed import SkewedChance, any_skew
 from rulespec.runtime.steps import Step, set_up, take
@@ -26,10 +26,10 @@ _LONGEST_ALTERED = 120
 
 
 def shrink(
-    evidence: Evidence, watcher: Watcher, name: str, steps: Sequence[Step], allowance: int
+    evidence: Evidence, monitor: Monitor, name: str, steps: Sequence[Step], allowance: int
 ) -> Sequence[Step]:
     """Drop steps, and try other draws and moves, for at most `allowance` steps of work."""
-    shrinker = _Shrinker(evidence, watcher, name, watcher.first_showing(name, steps) or steps, allowance)
+    shrinker = _Shrinker(evidence, monitor, name, monitor.first_showing(name, steps) or steps, allowance)
     with contextlib.suppress(_Spent, OutOfTime):
         shrinker.drop_steps()
         while len(shrinker.best) <= _LONGEST_ALTERED and shrinker.alter_steps():
@@ -44,7 +44,7 @@ class _Spent(Exception):
     pass
 
 
-class Again(Given):
+class Again(Scripted):
     """The draws of an earlier step, each at the line that made it. Any other draw takes its first value."""
 
     def __init__(self, draws: Sequence[Drawn]) -> None:
@@ -62,11 +62,11 @@ class Again(Given):
 
 class _Shrinker:
     def __init__(
-        self, evidence: Evidence, watcher: Watcher, name: str, steps: Sequence[Step], allowance: int
+        self, evidence: Evidence, monitor: Monitor, name: str, steps: Sequence[Step], allowance: int
     ) -> None:
         self.clock = evidence.clock
         self.machine = evidence.machine
-        self.watcher = watcher
+        self.monitor = monitor
         self.name = name
         self.best = list(steps)
         self.left = allowance
@@ -102,7 +102,7 @@ class _Shrinker:
         game = self.machine.game
         state = head[-1].after if head else game.start
         assert not isinstance(state, c.Fault)
-        options = self.machine.situation(state).options if head else ((game.setup, ()),)
+        options = self.machine.situation(state).enabled if head else ((game.setup, ()),)
         listed = (
             Step(action, args, outcome.draws, state, outcome.after)
             for action, args in options
@@ -131,7 +131,7 @@ class _Shrinker:
         waiting = list(reversed(script))
         while len(steps) <= (longest or len(self.best) - 1):
             self._spend(1)
-            situation, shown = self.watcher.judge(steps[-1])
+            situation, shown = self.monitor.judge(steps[-1])
             if self.name in shown:
                 self.best = steps
                 return True
@@ -143,13 +143,13 @@ class _Shrinker:
     def _next(self, last: Step, situation: Situation, waiting: list[Step]) -> Step | None:
         state = last.after
         assert not isinstance(state, c.Fault)
-        if (rule := situation.options[0][0]) in self.automatic:
+        if (rule := situation.enabled[0][0]) in self.automatic:
             if waiting and waiting[-1].action is rule:
                 waiting.pop()
             return take(self.machine, state, rule, (), Again(()))
         while waiting:
             wanted = waiting.pop()
-            if (wanted.action, wanted.args) in situation.options:
+            if (wanted.action, wanted.args) in situation.enabled:
                 with contextlib.suppress(Misfit):
                     return take(self.machine, state, wanted.action, wanted.args, Again(wanted.draws))
                 self._spend(1)

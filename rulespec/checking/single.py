@@ -5,7 +5,7 @@ from __future__ import annotations
 from rulespec.checking.evidence import Clock
 from rulespec.checking.example_verdicts import Examiner
 from rulespec.checking.findings import finding
-from rulespec.checking.portfolio import Inquiry, Request
+from rulespec.checking.portfolio import Portfolio, Request
 from rulespec.checking.report import Report, example_names
 from rulespec.lower.rules import Rules
 from rulespec.pictures.lints import picture_problems
@@ -21,10 +21,10 @@ def check_once(rules: Rules, request: Request, clock: Clock, pool: Pool) -> Repo
     found = {name: examiner.finding(name) for name in request.names if name in examples}
     warnings = [*rules.warnings, *picture_problems(rules)]
     if claims := [name for name in request.names if name not in found]:
-        inquiry = Inquiry(
+        portfolio = Portfolio(
             rules, request, clock if clock.deadline else Clock.after(PATIENCE, clock.progress), pool
         )
-        inquiry.run()
-        found |= {name: finding(inquiry, name) for name in claims}
-        warnings += [suspect.warning for suspect in inquiry.idle]
+        portfolio.run()
+        found |= {name: finding(portfolio, name) for name in claims}
+        warnings += [suspect.warning for suspect in portfolio.idle]
     return Report(rules.title, rules.options, tuple(found[name] for name in request.names), tuple(warnings))

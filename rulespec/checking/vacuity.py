@@ -1,4 +1,4 @@
-"""Finds the parts of a game that can never apply. Each is warned of only once that is certain."""
+"""Vacuity detection: finds the parts of a game that can never apply, and warns only once that is certain."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Suspect:
 
     def cleared(self, evidence: Evidence) -> bool:
         seen = {"idle": evidence.taken, "unused": evidence.machine.marks}.get(
-            self.goal.kind, evidence.sightings
+            self.goal.kind, evidence.witnesses
         )
         return self.goal.name in seen
 

@@ -29,7 +29,7 @@ class Menu:
     def __init__(self, machine: Machine, state: c.State, situation: Situation, say: Callable[[str], None]):
         self.machine = machine
         self.state = state
-        self.options = situation.options
+        self.options = situation.enabled
         self.players = movers(situation)
         self.calls = [narration.call(option) for option in self.options]
         self.say = say

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from rulespec.cli import arguments, console
 
 if TYPE_CHECKING:
-    from rulespec.link.catalogue import Listed
+    from rulespec.catalogue import Listed
     from rulespec.lower.rules import Rules
 
 
@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rulespec.link import catalogue
+    from rulespec import catalogue
 
     rules = arguments.load_game(args) if args.game else None
     if rules:
@@ -40,8 +40,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _show_game(rules: Rules, house_rules: Sequence[Listed], asked: str) -> None:
+    from rulespec.catalogue import summary
     from rulespec.ir import types
-    from rulespec.link.catalogue import summary
 
     print(console.paint(rules.title, "bold"))
     options = []

@@ -99,4 +99,4 @@ def _steps(
             chosen = answer if isinstance(answer, int) else 0
         if situation.kind == "moves" and auto:
             chosen = player.choose(review.state, situation, chance)
-        step = take(machine, review.state, *situation.options[chosen], chance)
+        step = take(machine, review.state, *situation.enabled[chosen], chance)

@@ -121,7 +121,7 @@ def _states(game: c.Game, chance: SeededChance) -> Iterator[c.State]:
             situation = machine.situation(state)
             if situation.goes_on:
                 yield state
-                action, args = situation.options[chance.below(len(situation.options))]
+                action, args = situation.enabled[chance.below(len(situation.enabled))]
                 state = machine.apply(state, action, args, chance)
             else:
                 state = None

@@ -44,10 +44,10 @@ def openings(rules: Rules) -> list[Opening]:
 
 def _openings(entry: Entry, rules: Rules) -> Iterator[Opening]:
     node = entry.node
-    if not isinstance(node, t.Option | t.Table | t.Step | t.Rule | t.Move | t.Setup):
+    if not isinstance(node, t.Option | t.Table | t.StepDeclaration | t.Rule | t.Move | t.Setup):
         return
     name, kind = node.name.text, t.keyword(node)
-    if isinstance(node, t.Step) and name not in rules.live:
+    if isinstance(node, t.StepDeclaration) and name not in rules.live:
         return
     words = " ".join(rules.words(entry.prose)[:1])
     if isinstance(node, t.Option):
@@ -57,7 +57,7 @@ def _openings(entry: Entry, rules: Rules) -> Iterator[Opening]:
     elif isinstance(node, t.Table):
         yield Opening(name, kind, f"extend table {name}:", tuple(entry.cases), words)
     else:
-        given = node.parameters if isinstance(node, t.Step | t.Move) else ()
+        given = node.parameters if isinstance(node, t.StepDeclaration | t.Move) else ()
         named = [*given, *(line for line in node.body if isinstance(line, t.Let | t.Roll | t.Pick))]
         line = "extend setup:" if isinstance(node, t.Setup) else f"extend {kind} {name}:"
         yield Opening(name, kind, line, tuple(dict.fromkeys(n.name.text for n in named)), words)

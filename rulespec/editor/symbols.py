@@ -112,7 +112,7 @@ class Symbols:
             case t.Attribute() if parent.name is name:
                 line = spot.around[-2]
                 return self.draws(line.action.name.text).get(name.text) if isinstance(line, t.Do) else None
-            case t.Draw():
+            case t.DrawShape():
                 return None
         declares = isinstance(parent, t.Named | t.Extend | t.ExtendTable) and parent.name is name
         for position in () if declares else reversed(range(len(spot.scope))):

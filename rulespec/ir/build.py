@@ -1,4 +1,4 @@
-"""Makes core expressions: folds what is constant, works out bounds, and drops checks that cannot fail."""
+"""Smart constructors: constant folding, interval propagation, and removal of checks that cannot fail."""
 
 from __future__ import annotations
 

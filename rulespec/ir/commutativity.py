@@ -1,4 +1,4 @@
-"""Searches for a position in which two blocks of statements give different results in the two orders.
+"""Tests whether two blocks of statements commute, by coverage-guided fuzzing.
 
 It starts from the position after setup, and changes the arguments, draws and cells that the blocks read.
 A change that makes their conditions come out in a new way is kept and changed further, which leads to rare

@@ -1,4 +1,4 @@
-"""Bounds what evaluating a piece of the core can cost, without running it."""
+"""Static cost analysis: an upper estimate of the work and depth of evaluating a piece of the core."""
 
 from __future__ import annotations
 
@@ -24,14 +24,14 @@ class TooDeep(Exception):
     """The nesting is past its limit."""
 
 
-class Weight(NamedTuple):
+class Cost(NamedTuple):
     """`work` is the number of operations if no loop stops early, and the dearer branch is always taken."""
 
     work: int
     depth: int
 
 
-_LEAF = Weight(1, 1)
+_LEAF = Cost(1, 1)
 
 
 def ways(parameters: Iterable[c.Local]) -> int:
@@ -39,14 +39,14 @@ def ways(parameters: Iterable[c.Local]) -> int:
     return math.prod(cast(int, types.size(parameter.type)) for parameter in parameters)
 
 
-class Scales:
+class CostModel:
     """Remembers each node, so that a def is weighed once however often it is used."""
 
     def __init__(self) -> None:
-        self._weights: dict[Node, Weight] = {}
+        self._weights: dict[Node, Cost] = {}
         self._factors: dict[Node, tuple[int, int]] = {}
 
-    def weight(self, node: Node, level: int = 0) -> Weight:
+    def weight(self, node: Node, level: int = 0) -> Cost:
         if isinstance(node, c.Const | c.Local):
             return _LEAF
         if node not in self._weights:
@@ -64,7 +64,7 @@ class Scales:
                 work = sum(map(self.listing, node.guards))
             else:
                 work = _work(node, [part.work for part in inner])
-            self._weights[node] = Weight(1 + work, depth)
+            self._weights[node] = Cost(1 + work, depth)
         return self._weights[node]
 
     def listing(self, guard: c.Function) -> int:

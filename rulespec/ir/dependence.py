@@ -1,4 +1,4 @@
-"""Which variables can affect which: the basis of every slice."""
+"""Flow-insensitive data and control dependence between variables, for cone-of-influence reduction."""
 
 from __future__ import annotations
 

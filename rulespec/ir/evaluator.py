@@ -1,4 +1,4 @@
-"""Evaluates a core expression by walking it. It serves constants and explanations; play uses the engine."""
+"""A tree-walking evaluator of expressions, for constants and explanations. Play uses the runtime."""
 
 from __future__ import annotations
 

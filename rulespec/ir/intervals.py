@@ -1,4 +1,4 @@
-"""Whole-number arithmetic on values and on intervals. A bound of None is no bound."""
+"""Interval arithmetic on whole numbers. A bound of None is no bound."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Questions about the core that do not need it run: its parts, and what they read, write and risk."""
+"""The one traversal of the core, and effect analysis: what a node may read, write, draw and fault on."""
 
 from __future__ import annotations
 

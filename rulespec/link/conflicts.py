@@ -65,8 +65,8 @@ def _case_changes(extension: t.ExtendTable, file: RulesFile) -> Iterator[Change]
                 yield Change(f"{table}.{line.name.text}", "removes", line, file)
 
 
-def find_clashes(files: Sequence[RulesFile]) -> list[Problem]:
-    """The clashes that no later variant settles, and the lines of one file that contradict each other."""
+def find_conflicts(files: Sequence[RulesFile]) -> list[Problem]:
+    """The conflicts that no later variant settles, and the lines of one file that contradict each other."""
     by_key: dict[str, list[Change]] = {}
     for file in files:
         if file.parents:
@@ -78,7 +78,7 @@ def find_clashes(files: Sequence[RulesFile]) -> list[Problem]:
         for a, b in itertools.combinations(made, 2):
             if a.file is b.file and a.verb == b.verb and a.verb in ("sets", "replaces") and not _same(a, b):
                 problems.append(_twice(a, b))
-            elif _clash(a, b):
+            elif _conflict(a, b):
                 settling = (*_WHOLE, "sets") if _about_a_value(a, b) else _WHOLE
                 later = [change for change in made if change.verb in settling] + table
                 if not any(_settles(change, a, b) for change in later):
@@ -95,7 +95,7 @@ def overrules(file: RulesFile, other: RulesFile, name: str) -> bool:
     )
 
 
-def _clash(a: Change, b: Change) -> bool:
+def _conflict(a: Change, b: Change) -> bool:
     if a.file.builds_on(b.file) or b.file.builds_on(a.file) or _same(a, b):
         return False
     if a.verb == b.verb:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rulespec.errors import Problem, RulesError, did_you_mean
-from rulespec.link.conflicts import find_clashes, overrules
+from rulespec.link.conflicts import find_conflicts, overrules
 from rulespec.link.files import RulesFile, in_order
 from rulespec.syntax import tree as t
 
@@ -68,8 +68,8 @@ class Stack:
 
 def stack_files(asked: Sequence[RulesFile]) -> Stack:
     stack = Stack(tuple(asked), in_order(asked))
-    if clashes := find_clashes(stack.files):
-        raise RulesError(*clashes)
+    if conflicts := find_conflicts(stack.files):
+        raise RulesError(*conflicts)
     stacker = _Stacker(stack)
     for file in stack.files:
         stacker.apply(file)
@@ -79,7 +79,7 @@ def stack_files(asked: Sequence[RulesFile]) -> Stack:
 
 
 class _Stacker:
-    """Clashes are ruled out first. One that is settled may still leave a change with nothing to change."""
+    """Conflicts are ruled out first. One that is settled may still leave a change with nothing to change."""
 
     def __init__(self, stack: Stack) -> None:
         self.stack = stack

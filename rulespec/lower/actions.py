@@ -57,7 +57,7 @@ def _parts(entry: Entry) -> list[tuple[list[t.When], list[t.Statement]]]:
     guarded = isinstance(entry.node, t.Rule | t.Move)
     found = []
     for node in (entry.node, *(extension.node for extension in entry.extensions)):
-        body = cast(t.Step, node).body
+        body = cast(t.StepDeclaration, node).body
         head = list(itertools.takewhile(lambda line: guarded and isinstance(line, t.When | t.Remark), body))
         rest = [line for line in head if isinstance(line, t.Remark)] + list(body[len(head) :])
         found.append(([line for line in head if isinstance(line, t.When)], rest))
@@ -66,7 +66,9 @@ def _parts(entry: Entry) -> list[tuple[list[t.When], list[t.Statement]]]:
 
 def procedure(entry: Entry, scope: Scope) -> c.Procedure:
     node = cast(t.Named, entry.node)
-    locals_, scope = parameters(node.parameters if isinstance(node, t.Step | t.Move) else (), scope)
+    locals_, scope = parameters(
+        node.parameters if isinstance(node, t.StepDeclaration | t.Move) else (), scope
+    )
     (_, own), *extensions = _parts(entry)
     body, scope = statements.block(own, scope)
     for _, added in extensions:

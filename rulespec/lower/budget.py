@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rulespec import limits
 from rulespec.errors import Place, RulesError
 from rulespec.ir import core as c
-from rulespec.ir.cost import Scales, TooDeep, ways
+from rulespec.ir.cost import CostModel, TooDeep, ways
 from rulespec.ir.traversal import Node
 from rulespec.limits import SHALLOW, make_room
 
@@ -30,7 +30,7 @@ class Budget:
         self.spent = 0
         self.multiplies_endless = False
         self._depth = 0
-        self._scales = Scales()
+        self._costs = CostModel()
 
     def spend(self, operations: int, place: Place) -> None:
         self.spent += operations
@@ -52,7 +52,7 @@ class Budget:
 
     def work(self, node: Node, place: Place) -> int:
         try:
-            return self._scales.weight(node).work
+            return self._costs.weight(node).work
         except TooDeep:
             raise GaveUp(_too_deep(place)) from None
 
@@ -64,7 +64,7 @@ class Budget:
     def weigh_whole(self, node: Node, place: Place) -> None:
         """`weigh` for a node that binds all its own locals, so that its products can be followed too."""
         self.weigh(node, place)
-        if self.multiplies_endless and self._scales.factors(node)[1] > limits.FACTORS:
+        if self.multiplies_endless and self._costs.factors(node)[1] > limits.FACTORS:
             what = "the number of huge or endless factors in this product"
             raise limits.past(what, limits.FACTORS, place, "give their types a modest upper end")
 
@@ -77,7 +77,7 @@ class Budget:
             yield max((self.work(action.procedure, place), action.place) for action in actions)
             for action in actions:
                 by = self._for_all(action.by, place) if action.by else 0
-                yield self._scales.listing(action.guard) + by, action.place
+                yield self._costs.listing(action.guard) + by, action.place
             for claim in game.claims:
                 yield self.work(claim.condition, place), claim.place
 

@@ -1,4 +1,4 @@
-"""Works out, while a game loads, what depends on its options alone."""
+"""Constant evaluation: works out, while a game loads, what depends on its options alone."""
 
 from __future__ import annotations
 

@@ -48,7 +48,7 @@ def _declare(entry: Entry, scope: Scope) -> Meaning:
             return _result(node, scope)
         case t.Table():
             return tables.table(entry, scope)
-        case t.Step():
+        case t.StepDeclaration():
             return actions.procedure(entry, scope)
         case t.Picture():
             return actions.picture(entry, scope)

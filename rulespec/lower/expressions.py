@@ -1,4 +1,4 @@
-"""Lowers expressions."""
+"""Type checking and lowering of expressions, by recursive descent."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from rulespec.syntax import tree as t
 
 _USES: dict[type, str] = {
     t.Dice: "roll them on a line of its own, `roll d: {}`, and then use `d`",
-    t.Step: "a step gives no value; call it on a line by itself",
+    t.StepDeclaration: "a step gives no value; call it on a line by itself",
     t.Move: "to ask whether it is legal, write `can({})`",
     t.TypeDeclaration: "name one of its values, or go through them with `for x in {}`",
     t.Claim: "to use a condition twice, name it with `def`",

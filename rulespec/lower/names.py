@@ -1,4 +1,4 @@
-"""The one namespace of a game. Each declaration is lowered on first use, and only once."""
+"""Demand-driven elaboration: each declaration is lowered on first use, and memoised."""
 
 from __future__ import annotations
 

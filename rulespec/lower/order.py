@@ -24,7 +24,7 @@ def order_warnings(rules: Rules) -> list[Problem]:
     """One for each two files that no variant combines, and whose extensions were seen not to commute."""
     found = []
     for name, entry in rules.stack.named.items():
-        if isinstance(entry.node, t.Step | t.Rule | t.Move | t.Setup) and name in rules.live:
+        if isinstance(entry.node, t.StepDeclaration | t.Rule | t.Move | t.Setup) and name in rules.live:
             for first, second in _strangers(entry, rules.stack.files):
                 orders = _orders(rules, name, first, second)
                 if _interfere(orders) and (difference := find_difference(rules.game, orders)):

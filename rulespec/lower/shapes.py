@@ -40,7 +40,7 @@ CHOICES: Mapping[str, tuple[str, ...]] = {
 _WORDS = ("text", "key", "alt")
 
 
-def shape(node: t.Draw, scope: Scope) -> c.Shape:
+def shape(node: t.DrawShape, scope: Scope) -> c.Shape:
     name = node.shape.text
     if name not in SHAPES:
         hint = did_you_mean(name, SHAPES) or f"the shapes are {', '.join(SHAPES)}"

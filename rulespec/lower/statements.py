@@ -70,14 +70,14 @@ def _statement(node: t.Statement, scope: Scope, out: list[c.Statement]) -> c.Exp
         case t.Shuffle():
             out += _shuffle(node, scope)
         case t.Run():
-            if not isinstance(scope.names.entry(node.name, scope).node, t.Step):
+            if not isinstance(scope.names.entry(node.name, scope).node, t.StepDeclaration):
                 hint = "only a step can be called on a line by itself"
                 raise expressions.wrong_kind(node.name, scope, "a step", hint)
             step = cast(c.Procedure, scope.names.meaning(node.name, scope))
             out.append(
                 c.Run(step, tuple(expressions.arguments(node.name, node.args, step.parameters, scope)))
             )
-        case t.Draw():
+        case t.DrawShape():
             scope.note("shape", node.place)
             out.append(shapes.shape(node, scope))
         case t.Remark():

@@ -1,4 +1,4 @@
-"""The odds of a game, worked out over all its states."""
+"""The odds of a game, by solving the Markov chain or stochastic game of all its states."""
 
 from __future__ import annotations
 

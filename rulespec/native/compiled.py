@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from rulespec.ir import core as c
 from rulespec.native.emit_draws import Draws
-from rulespec.native.emit_loop import Ending, Turns
+from rulespec.native.emit_loop import Ending, PlayLoop
 from rulespec.native.emit_moves import Moves
-from rulespec.native.emit_rollouts import Trials
+from rulespec.native.emit_rollouts import RolloutLoop
 from rulespec.native.emit_values import Values
 from rulespec.native.jit import Compiled
 from rulespec.native.llvm_writer import Array, Code
@@ -24,7 +24,7 @@ from rulespec.runtime.autoplay import FINISHED, STOPPED, UNFINISHED, Plan
 _SEED, _FIRST, _GAMES, _LIMIT_AT, _ROWS = range(5)
 
 
-class Program:
+class CompiledPlan:
     """Raises `Unavailable`."""
 
     def __init__(self, plan: Plan, cache: bool = True) -> None:
@@ -35,7 +35,7 @@ class Program:
 class Run:
     """Plays the games of one seed. A row says STOPPED wherever the interpreter must take over."""
 
-    def __init__(self, program: Program, seed: int, max_steps: int) -> None:
+    def __init__(self, program: CompiledPlan, seed: int, max_steps: int) -> None:
         self._program = program
         self._seed = np.uint64(seeded.mix(seed & seeded.MASK)).astype(np.int64)
         self._limit = np.array([max_steps], dtype=np.int64)
@@ -51,7 +51,7 @@ class Run:
         self._limit[0] = 0
 
 
-class _Games(Turns):
+class _Games(PlayLoop):
     def __init__(self, plan: Plan) -> None:
         values = Values(plan.game)
         super().__init__(values, Draws(values.code), Moves(values))
@@ -101,7 +101,7 @@ class _Games(Turns):
         )
 
     def choose(self, number: str, lot: str) -> str:
-        return Trials(self, self._plan.lookahead).best(number, lot) if self._plan.lookahead else number
+        return RolloutLoop(self, self._plan.lookahead).best(number, lot) if self._plan.lookahead else number
 
     def take(self, action: c.Action, args: Sequence[Terms], number: Term, by: Term | None) -> None:
         code, sampling = self.code, self._plan.sampling

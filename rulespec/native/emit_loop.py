@@ -18,7 +18,7 @@ from rulespec.native.term import FALSE, TRUE, ZERO, Term, const, given, var
 Ending = Literal["fault", "stuck", "clash", "too long"]
 
 
-class Turns(ABC):
+class PlayLoop(ABC):
     """A subclass says where each ending leads, and may add code around each action."""
 
     def __init__(self, values: Values, draws: Draws, moves: Moves) -> None:

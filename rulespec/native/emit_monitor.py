@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rulespec.ir import core as c
 from rulespec.native import simplify
-from rulespec.native.emit_loop import Ending, Turns
+from rulespec.native.emit_loop import Ending, PlayLoop
 from rulespec.native.emit_moves import Moves
 from rulespec.native.emit_skewed import SkewedDraws
 from rulespec.native.emit_values import Values
@@ -21,7 +21,7 @@ from rulespec.native.term import Term, given
 SEED, GAME, SPENT, BUDGET, LIMIT, SKEWED_FOR, LOG_AT, LOG_ROOM, LOGGED, TAKEN = range(10)
 
 
-class Lookout(Turns):
+class MonitoredLoop(PlayLoop):
     """The log has, for each step, the number of its action and then its draws."""
 
     def __init__(self, game: c.Game, claims: Sequence[c.Claim], deadline: float) -> None:

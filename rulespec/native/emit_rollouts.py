@@ -1,21 +1,21 @@
-"""Writes the code of a player who looks ahead, the twin of the one in `runtime/autoplay.py`."""
+"""Writes the code of the flat Monte Carlo player, the twin of the one in `runtime/autoplay.py`."""
 
 from __future__ import annotations
 
 from rulespec.native import simplify
 from rulespec.native.emit_draws import Draws
-from rulespec.native.emit_loop import Ending, Turns
+from rulespec.native.emit_loop import Ending, PlayLoop
 from rulespec.native.term import LARGEST, Cells, Term, const
 from rulespec.runtime.autoplay import Lookahead
 
 
-class Trials(Turns):
+class RolloutLoop(PlayLoop):
     """Tries are played on the game's own cells, which are put back after each.
 
     If play stops in a try, the whole game is left to the interpreter, which can tell a flaw from an overflow.
     """
 
-    def __init__(self, real: Turns, lookahead: Lookahead) -> None:
+    def __init__(self, real: PlayLoop, lookahead: Lookahead) -> None:
         super().__init__(real.values, Draws(real.code), real.moves)
         self._real, self._lookahead, self._judge = real, lookahead, self.code.label()
 

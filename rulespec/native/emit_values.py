@@ -1,4 +1,4 @@
-"""Writes the code for terms, and remembers which are already worked out at each point of it."""
+"""Writes the code for terms, with scoped value numbering so that none is worked out twice."""
 
 from __future__ import annotations
 

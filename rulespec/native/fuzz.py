@@ -1,4 +1,4 @@
-"""Plays millions of steps in search of flaws and witnesses. The interpreter confirms each one."""
+"""Fuzzing: plays millions of steps in search of flaws and witnesses. The interpreter confirms each one."""
 
 from __future__ import annotations
 
@@ -18,17 +18,17 @@ from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.native import Unavailable
 from rulespec.native import emit_monitor as words
-from rulespec.native.emit_monitor import Lookout
+from rulespec.native.emit_monitor import MonitoredLoop
 from rulespec.native.jit import Compiled
 from rulespec.native.llvm_writer import Code
 from rulespec.runtime import seeded
 from rulespec.runtime.autoplay import first_numbers
-from rulespec.runtime.machine import Machine, Option
-from rulespec.runtime.monitor import Watcher
+from rulespec.runtime.machine import Instance, Machine
+from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.steps import Step, set_up, take
 
 _NEVER = 2**62
-# The limit on one game's steps grows with the hunt, between these two.
+# The limit on one game's steps grows with the campaign, between these two.
 _LIMITS = 15_000, 60_000
 _SUSPECT_STEPS = 2_000
 # Ctrl-C is heard between calls of the compiled code.
@@ -36,7 +36,7 @@ _STEPS_AT_A_TIME = 200_000
 
 
 @dataclass(frozen=True)
-class Hunt:
+class Campaign:
     """`plays` has the shortest play seen for each check that was shown. `steps` counts setups too.
 
     `unfinished` has the start of up to two plays that had not ended after 10,000 steps of fair play, or
@@ -50,40 +50,40 @@ class Hunt:
     taken: set[str] = field(default_factory=set)
 
 
-def hunt(
+def fuzz(
     game: c.Game,
     claims: Sequence[c.Claim],
     seed: int,
     steps: int,
     deadline: float | None = None,
     cache: bool = True,
-) -> Hunt | None:
+) -> Campaign | None:
     """Play about `steps` steps, some games fair and some skewed. None if the game cannot be compiled in time.
 
     At `deadline`, on the clock of `time.monotonic`, it gives what it has confirmed so far.
     """
     try:
-        hunter = _Hunter(game, claims, seed, math.inf if deadline is None else deadline, cache)
+        fuzzer = _Fuzzer(game, claims, seed, math.inf if deadline is None else deadline, cache)
     except Unavailable:
         return None
-    return hunter.search(steps)
+    return fuzzer.search(steps)
 
 
-class _Hunter:
+class _Fuzzer:
     def __init__(
         self, game: c.Game, claims: Sequence[c.Claim], seed: int, deadline: float, cache: bool
     ) -> None:
         def write() -> Code:
-            lookout = Lookout(game, claims, deadline)
-            code = lookout.write()
-            self._sights = lookout.sights
+            loop = MonitoredLoop(game, claims, deadline)
+            code = loop.write()
+            self._sights = loop.sights
             return code
 
         self._game, self._claims, self._seed, self._deadline = game, claims, seed, deadline
         self._firsts = first_numbers(game)
         self._compiled = Compiled(write, quick=True, cache=cache)
 
-    def search(self, steps: int) -> Hunt:
+    def search(self, steps: int) -> Campaign:
         limit = max(1, min(steps, max(_LIMITS[0], steps // 20), _LIMITS[1]))
         self._skewed_for = max(limit // 3, _LIMITS[0] // 3)
         spare = np.zeros(1, dtype=np.int64)
@@ -94,18 +94,18 @@ class _Hunter:
                 self._compiled(io)
         fair, skewed, *sights = map(tuple, io[self._sights].reshape(-1, 2).tolist())
         plays: dict[str, list[Step]] = {}
-        watcher = Watcher(Machine(self._game), self._claims)
+        monitor = Monitor(Machine(self._game), self._claims)
         for length, game in sorted({sight for sight in sights if sight[0] < _NEVER}):
-            if play := self._rebuilt(watcher.machine, game, length):
+            if play := self._rebuilt(monitor.machine, game, length):
                 # What the code took for a fault may have been only a large number, and shows nothing.
-                plays = dict.fromkeys(watcher.judge(play[-1])[1], play) | plays
+                plays = dict.fromkeys(monitor.judge(play[-1])[1], play) | plays
         suspects = [
-            self._rebuilt(watcher.machine, game, turned_fair + _SUSPECT_STEPS)
+            self._rebuilt(monitor.machine, game, turned_fair + _SUSPECT_STEPS)
             for (length, game), turned_fair in ((fair, 0), (skewed, self._skewed_for))
             if length == limit >= _LIMITS[0]
         ]
         taken = {name for word, name in enumerate(self._game.actions, words.TAKEN + 1) if io[word]}
-        return Hunt(plays, int(io[words.GAME]), int(io[words.SPENT]), [*filter(None, suspects)], taken)
+        return Campaign(plays, int(io[words.GAME]), int(io[words.SPENT]), [*filter(None, suspects)], taken)
 
     def _words(self, game: int, limit: int, log: NDArray[np.int64]) -> NDArray[np.int64]:
         io = np.zeros(self._sights.stop, dtype=np.int64)
@@ -144,14 +144,14 @@ class _Hunter:
                 if isinstance(state, c.Fault) or time.monotonic() > self._deadline:
                     return None
                 situation = machine.situation(state)
-                if not situation.goes_on or option not in situation.options:
+                if not situation.goes_on or option not in situation.enabled:
                     return None
                 play.append(take(machine, state, *option, chance))
         except (c.Fault, RulesError, _Astray):
             return None
         return play
 
-    def _option(self, number: int) -> Option:
+    def _option(self, number: int) -> Instance:
         if number < 0:
             return self._game.rules[-number - 1], ()
         which = bisect.bisect_right(self._firsts, number) - 1

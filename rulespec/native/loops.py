@@ -1,4 +1,4 @@
-"""Makes the terms that loop, writes loops out, and rules out faults that cannot happen."""
+"""Loop terms: hoisting of invariant code, unrolling, and pruning of faults that cannot happen."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from rulespec.native import simplify
 from rulespec.native.lookup_tables import Tables
-from rulespec.native.ranges import Facts, learn, span
+from rulespec.native.ranges import Ranges, learn, span
 from rulespec.native.term import FALSE, LOOPS, ZERO, Op, Term, const, node
 
 
@@ -96,7 +96,7 @@ def pruned(fault: Term, tables: Tables) -> Term:
     """The same condition, less each way of faulting that the tests on the way to it rule out."""
     allowance = 20_000
 
-    def prune(term: Term, facts: Facts) -> Term:
+    def prune(term: Term, facts: Ranges) -> Term:
         nonlocal allowance
         allowance -= 1
         if allowance < 0 or term.is_const:

@@ -1,4 +1,4 @@
-"""Chooses how each term is to be worked out: by table, in a vector, written out, or in a loop."""
+"""Instruction selection for each term: by lookup table, in a vector, unrolled, or in a loop."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a condition tells of the terms in it. After `n <= 84`, say, `n + 1` is at most 85."""
+"""Value range propagation from conditions. After `n <= 84`, say, `n + 1` is at most 85."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from rulespec.ir import intervals
 from rulespec.native.term import ARITHMETIC, Term
 
 Span = tuple[int, int]
-Facts = Mapping[Term, Span]
+Ranges = Mapping[Term, Span]
 
 _DEPTH = 5
 
@@ -18,7 +18,7 @@ def span_of(op: str, left: Span, right: Span) -> Span:
     return cast(Span, intervals.interval(cast(intervals.Operator, op), left, right))
 
 
-def span(term: Term, facts: Facts, depth: int = _DEPTH) -> Span:
+def span(term: Term, facts: Ranges, depth: int = _DEPTH) -> Span:
     """Bounds on a term wherever the facts are true."""
     known = facts.get(term, (term.low, term.high))
     if not depth or known[0] == known[1]:
@@ -35,7 +35,7 @@ def span(term: Term, facts: Facts, depth: int = _DEPTH) -> Span:
     return known
 
 
-def learn(facts: Facts, condition: Term, truth: bool) -> dict[Term, Span]:
+def learn(facts: Ranges, condition: Term, truth: bool) -> dict[Term, Span]:
     """The facts, and what follows from the condition's being true or false."""
     found = dict(facts)
     _note(found, condition, truth)

@@ -1,4 +1,4 @@
-"""Makes terms, each in its simplest form. The caller sees to it that no result passes `LARGEST`."""
+"""Algebraic simplification of terms as they are made. The caller keeps results within `LARGEST`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Lists the values of a long def or table that reads no state, so that it need not be compiled at all."""
+"""Tabulates a long def or table that reads no state, so that it need not be compiled at all."""
 
 from __future__ import annotations
 

@@ -32,5 +32,5 @@ def sample(machine: Machine, steps: int) -> Iterator[tuple[State, State]]:
                 situation = machine.situation(state)
                 if not situation.goes_on:
                     break
-                action, args = situation.options[chance.below(len(situation.options))]
+                action, args = situation.enabled[chance.below(len(situation.enabled))]
                 state, old = machine.apply(state, action, args, chance), state

@@ -210,7 +210,7 @@ class Writer:
         """What the told rules have named, and what that names in turn."""
         found: list[Block] = []
         for _ in range(_MOST_TERMS):
-            entry = next(self._mentioned((t.Def, t.Table, t.Step, t.Result)), None)
+            entry = next(self._mentioned((t.Def, t.Table, t.StepDeclaration, t.Result)), None)
             if entry is None:
                 return found
             self.told.add(voices.name_of(entry))

@@ -35,7 +35,7 @@ from rulespec.rulebook.totals import totals
 from rulespec.syntax import tree as t
 
 _LONGEST_TITLE = 50
-_PLAY = (t.Setup, t.Rule, t.Move, t.Step, t.Finish, t.Result, t.Dice, t.Picture)
+_PLAY = (t.Setup, t.Rule, t.Move, t.StepDeclaration, t.Finish, t.Result, t.Dice, t.Picture)
 
 
 def compose(

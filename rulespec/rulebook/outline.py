@@ -121,7 +121,7 @@ class _Arranger:
         for item in items:
             if isinstance(item, (t.Setup, *_ACTIONS, t.Finish, t.Result)):
                 phase = {t.Setup: _READY, t.Rule: _PLAYING, t.Move: _PLAYING}.get(type(item), _WINNING)
-            name = item.name.text if isinstance(item, t.Def | t.Table | t.Step) else ""
+            name = item.name.text if isinstance(item, t.Def | t.Table | t.StepDeclaration) else ""
             found.append(next((title for title, names in users.items() if name in names), phase))
         for position in reversed(range(len(items) - 1)):
             if isinstance(items[position], t.Remark):

@@ -27,7 +27,7 @@ def told(wording: Wording, entry: Entry, only: t.Extend | None = None) -> list[B
     nouns, inner = wording.introduce([(p.name, p.type) for p in parameters], unnamed)
     subject = f" for {listed(map(english.an, nouns))}" if nouns else ""
     match node:
-        case t.Setup() | t.Rule() | t.Move() | t.Step():
+        case t.Setup() | t.Rule() | t.Move() | t.StepDeclaration():
             return _action(inner, entry, nouns, only)
         case t.Finish():
             return _blocks(condition(inner, "The game ends when", node.condition))
@@ -85,11 +85,11 @@ def _blocks(item: Item) -> list[Block]:
 
 
 def _action(wording: Wording, entry: Entry, nouns: list[str], only: t.Extend | None) -> list[Block]:
-    node = cast(t.Setup | t.Rule | t.Move | t.Step, entry.node)
+    node = cast(t.Setup | t.Rule | t.Move | t.StepDeclaration, entry.node)
     if only:
         for line in node.body:
             wording = _statement(wording, line, [])
-    bodies = [only.body] if only else [cast(t.Step, code).body for code in voices.code_of(entry)]
+    bodies = [only.body] if only else [cast(t.StepDeclaration, code).body for code in voices.code_of(entry)]
     whens = [line.condition for body in bodies for line in body if isinstance(line, t.When)]
     guard = wording.truth(t.Logic(node.place, "and", tuple(whens))) if whens else "always"
     guard = "" if guard == "always" else guard

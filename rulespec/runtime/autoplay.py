@@ -1,4 +1,4 @@
-"""Plays whole games with nobody at the table. The native engine must play the very same ones."""
+"""Automatic players: uniform random, and flat Monte Carlo. The native engine must play the same games."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import cast
 from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.ir.core import State
-from rulespec.runtime.machine import Machine, Option, Situation
+from rulespec.runtime.machine import Instance, Machine, Situation
 from rulespec.runtime.seeded import SeededChance, ticket
 from rulespec.runtime.steps import Step, set_up, take
 
@@ -92,7 +92,7 @@ class Autoplay:
             state = machine.start(chance)
             while (situation := machine.situation(state)).goes_on and steps < max_steps:
                 chosen = self.choose(state, situation, chance) if situation.players else 0
-                state = machine.apply(state, *situation.options[chosen], chance)
+                state = machine.apply(state, *situation.enabled[chosen], chance)
                 steps += 1
                 if (
                     sampling
@@ -126,7 +126,7 @@ class Autoplay:
             if not situation.goes_on:
                 return
             chosen = self.choose(step.after, situation, chance) if situation.players else 0
-            step = take(self.machine, step.after, *situation.options[chosen], chance)
+            step = take(self.machine, step.after, *situation.enabled[chosen], chance)
             yield step
 
     def choose(self, state: State, situation: Situation, chance: SeededChance) -> int:
@@ -141,12 +141,12 @@ class Autoplay:
         def rank(position: int) -> tuple[int, int]:
             # Every move meets the same luck, so that the luck cancels out.
             tries = (SeededChance(lot, attempt) for attempt in range(lookahead.tries))
-            worth = sum(self._try(state, situation.options[position], player, luck) for luck in tries)
+            worth = sum(self._try(state, situation.enabled[position], player, luck) for luck in tries)
             return -worth, tickets[position]
 
         return min((position for position, by in enumerate(situation.players) if by == player), key=rank)
 
-    def _try(self, state: State, option: Option, player: int, chance: SeededChance) -> int:
+    def _try(self, state: State, option: Instance, player: int, chance: SeededChance) -> int:
         machine = self.machine
         try:
             state = machine.apply(state, *option, chance)
@@ -157,15 +157,15 @@ class Autoplay:
                 if not situation.goes_on:
                     return 0
                 tickets = self._tickets(situation, chance.lot()) if situation.players else [0]
-                state = machine.apply(state, *situation.options[tickets.index(min(tickets))], chance)
+                state = machine.apply(state, *situation.enabled[tickets.index(min(tickets))], chance)
             return int(self._worth(state, state, player))
         except c.Fault:
             return 0
 
     def _tickets(self, situation: Situation, lot: int) -> list[int]:
-        return [ticket(lot, self._number(option)) for option in situation.options]
+        return [ticket(lot, self._number(option)) for option in situation.enabled]
 
-    def _numbered(self, option: Option) -> int:
+    def _numbered(self, option: Instance) -> int:
         move, args = option
         number = 0
         for parameter, arg in zip(move.parameters, args, strict=True):

@@ -75,7 +75,7 @@ def possible(draw: c.Draw, value: Value, fitting: Sequence[Value] = ()) -> bool:
     return len(value) == len(draw.values) and set(value) == set(draw.values)
 
 
-class Given:
+class Scripted:
     """Draws that are told in advance. A subclass says what the next one is."""
 
     def next_value(self, draw: c.Draw, fitting: Sequence[Value]) -> Value:

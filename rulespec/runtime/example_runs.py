@@ -13,7 +13,7 @@ from rulespec.ir.core import State
 from rulespec.ir.types import Value
 from rulespec.lower import examples
 from rulespec.lower.rules import Example
-from rulespec.runtime.chance import FirstChance, Given, Misfit, Recorder
+from rulespec.runtime.chance import FirstChance, Misfit, Recorder, Scripted
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.steps import Step, take
 from rulespec.runtime.traces import unavailable
@@ -113,7 +113,7 @@ class _Spy(list[int]):
         return super().__getitem__(cell)
 
 
-class _ByName(Given):
+class _ByName(Scripted):
     """A name given several times serves its draws in order, and the last value serves any further ones."""
 
     def __init__(self, draws: list[tuple[str, Value, types.Type]]) -> None:

@@ -12,18 +12,19 @@ from rulespec.ir.types import Value
 from rulespec.runtime.chance import Chance
 from rulespec.runtime.pygen import Translator
 
-Option = tuple[c.Action, tuple[Value, ...]]
+# An action with its arguments.
+Instance = tuple[c.Action, tuple[Value, ...]]
 
 
 class Situation(NamedTuple):
     """What a state holds in store.
 
-    `options` are the rule that applies, the legal moves, or the rules that clash. For moves,
+    `enabled` are the rule that applies, the legal moves, or the rules that clash. For moves,
     `players` has each one's `by`. At the finish, `results` go with `Game.outcomes`.
     """
 
     kind: Literal["rule", "moves", "finished", "stuck", "clash"]
-    options: tuple[Option, ...] = ()
+    enabled: tuple[Instance, ...] = ()
     players: tuple[int, ...] = ()
     results: tuple[int, ...] = ()
 
@@ -74,7 +75,7 @@ class Machine:
         if len(holding) == 1:
             return holding[0]
         if holding:
-            rules = [situation.options[0][0] for situation in holding]
+            rules = [situation.enabled[0][0] for situation in holding]
             names = {rule.name for rule in rules}
             applying = tuple((rule, ()) for rule in rules if names.isdisjoint(rule.overridden_by))
             return Situation("rule" if len(applying) == 1 else "clash", applying)

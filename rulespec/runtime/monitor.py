@@ -1,4 +1,4 @@
-"""Watches play for what `check` looks for: broken claims, witnesses, faults and the finish."""
+"""A runtime monitor: watches play for broken claims, witnesses, faults and the finish."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ SAFETY = (*STOPPING, "one_player_at_a_time")
 STOPPED = Situation("stuck")
 
 
-class Watcher:
+class Monitor:
     """A check is *shown* by a step that breaks it or, for `possible` and `can_finish`, witnesses it.
 
     Of the claims, only those still in `claims` are evaluated.

@@ -1,4 +1,4 @@
-"""Lists every way in which an action's draws can come out."""
+"""Enumerates the outcomes of an action's draws, by running it again for each (stateless search)."""
 
 from __future__ import annotations
 

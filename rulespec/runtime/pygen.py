@@ -1,4 +1,4 @@
-"""Translates the core to Python functions, which run many times faster than a walk of the tree.
+"""Generates Python functions from the core, which run many times faster than a walk of the tree.
 
 Every function takes `s`, the cells, and `o`, the cells before the action; a procedure also takes
 `ch`, its source of chance. No text of the author's goes into the code: names are numbered, and

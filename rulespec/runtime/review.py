@@ -91,7 +91,7 @@ class Review:
         if situation.kind == "stuck":
             self._note("never_stuck", "the game is not over, but no rule applies and no move is legal")
         elif situation.kind == "clash":
-            rules = [f"`{rule.name}` ({narration.where(rule.place)})" for rule, _ in situation.options]
+            rules = [f"`{rule.name}` ({narration.where(rule.place)})" for rule, _ in situation.enabled]
             self._note("one_rule_at_a_time", f"the rules {' and '.join(rules)} apply at once")
         elif len(set(situation.players)) > 1:
             players = " and ".join(dict.fromkeys(movers(situation)))
@@ -103,7 +103,7 @@ class Review:
 
 def movers(situation: Situation) -> list[str]:
     """The player of each legal move, as an author writes it."""
-    pairs = zip(situation.options, situation.players, strict=True)
+    pairs = zip(situation.enabled, situation.players, strict=True)
     return [types.show(player, move.by.body.type) for (move, _), player in pairs if move.by]
 
 
@@ -117,7 +117,7 @@ def _trapped(machine: Machine, start: c.State) -> bool:
             continue
         if situation.kind == "finished":
             return False
-        for action, args in situation.options if situation.goes_on else ():
+        for action, args in situation.enabled if situation.goes_on else ():
             for outcome in outcomes(machine, state, action, args):
                 tried += 1
                 if tried > _TRAP_OUTCOMES or len(seen) > _TRAP_STATES:

@@ -1,4 +1,4 @@
-"""The random numbers of play. One seed and one game number always give the same game.
+"""The random numbers of play: SplitMix64, and Fisher-Yates shuffles. One seed gives one series of games.
 
 The native engine draws in exactly this way, so a change here needs its twin in `native/emit_draws.py`.
 """

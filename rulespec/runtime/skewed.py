@@ -1,4 +1,4 @@
-"""Chance that makes rare draws common. Every draw is still one that fair dice could make."""
+"""Biased sampling, which makes rare draws common. Every draw is still one that fair dice could make."""
 
 from __future__ import annotations
 

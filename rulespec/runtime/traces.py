@@ -14,8 +14,8 @@ from rulespec.ir import types
 from rulespec.ir.types import Value
 from rulespec.link.files import existing, library
 from rulespec.lower.rules import Rules, load
-from rulespec.runtime.chance import Given, Misfit
-from rulespec.runtime.machine import Machine, Option
+from rulespec.runtime.chance import Misfit, Scripted
+from rulespec.runtime.machine import Instance, Machine
 from rulespec.runtime.steps import Step, take
 from rulespec.runtime.trace_text import TraceText
 from rulespec.text import narration
@@ -138,7 +138,7 @@ def _replay_step(machine: Machine, last: Step | None, data: object) -> Step:
     return step
 
 
-def _option(actions: Mapping[str, c.Action], data: Mapping[str, object]) -> Option:
+def _option(actions: Mapping[str, c.Action], data: Mapping[str, object]) -> Instance:
     name, given = str(data["action"]), data.get("args", [])
     if name not in actions:
         hint = did_you_mean(name, actions)
@@ -159,15 +159,15 @@ def _value(data: object, local: c.Local) -> Value:
     return value
 
 
-def unavailable(machine: Machine, state: c.State, option: Option) -> str:
+def unavailable(machine: Machine, state: c.State, option: Instance) -> str:
     """Why this action cannot be taken now, or nothing if it can."""
     try:
         situation = machine.situation(state)
     except c.Fault as fault:
         return f"play has stopped, because {narration.fault(fault)}"
-    if situation.goes_on and option in situation.options:
+    if situation.goes_on and option in situation.enabled:
         return ""
-    names = [f"`{action.name}`" for action, _ in situation.options]
+    names = [f"`{action.name}`" for action, _ in situation.enabled]
     return {
         "finished": "the game is over",
         "clash": f"play has stopped, because {' and '.join(names)} apply at once",
@@ -175,7 +175,7 @@ def unavailable(machine: Machine, state: c.State, option: Option) -> str:
     }.get(situation.kind, "its `when` lines do not hold")
 
 
-class _Script(Given):
+class _Script(Scripted):
     def __init__(self, draws: list[object]) -> None:
         self.left = draws[::-1]
 

@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 import numpy as np
 
 from rulespec.native import Unavailable
-from rulespec.native.compiled import Program, Run
+from rulespec.native.compiled import CompiledPlan, Run
 from rulespec.runtime.autoplay import STOPPED, Autoplay, Plan, Row
 from rulespec.simulation.tally import Rows
 from rulespec.workers import Pool
@@ -29,10 +29,10 @@ class Batches:
         self.plan = plan
         self.jobs = jobs
         self.fallback = ""
-        self._program: Program | None = None
+        self._program: CompiledPlan | None = None
         if engine == "native":
             try:
-                self._program = Program(plan)
+                self._program = CompiledPlan(plan)
             except Unavailable as reason:
                 self.fallback = str(reason)
         self.engine = "native" if self._program else "interpreter"

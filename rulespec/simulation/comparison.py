@@ -1,4 +1,4 @@
-"""Plays several games with the same luck, and says which of their differences are more than chance."""
+"""Compares games under common random numbers, with Bonferroni intervals for their differences."""
 
 from __future__ import annotations
 

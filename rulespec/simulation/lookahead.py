@@ -1,4 +1,4 @@
-"""Seats the players, and teaches those who look ahead what a position is worth.
+"""Seats the players, and learns a value function for those who look ahead, by ridge regression.
 
 A short game is simply played out after each move. In a long one a single move is lost in the luck
 that follows, so the player first watches random games, and learns how each cell bears on winning.

@@ -1,4 +1,4 @@
-"""Estimates a game's results and length by playing it many times."""
+"""Monte Carlo estimates of a game's results and length."""
 
 from __future__ import annotations
 

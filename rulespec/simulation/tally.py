@@ -1,4 +1,4 @@
-"""Sums up many games in a fixed amount of memory. The figures do not depend on how the games were batched."""
+"""Streaming statistics, with Student's and Wilson's intervals, that do not depend on the batching."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What helper invariants are made of: cells, their sums and counts, and the author's own defs."""
+"""The atoms of invariant templates: cells, their sums and counts, and the author's own defs."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Index(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Feature:
+class Atom:
     """`text` is in the language. `measure` takes states, a row each, and adds an axis for each index.
 
     A helper is proved from its text alone, so a measure that disagrees can only waste a guess.
@@ -56,7 +56,7 @@ class Feature:
     measure: Callable[[Numbers], Numbers]
 
     def spread(self, states: Numbers, indexes: Sequence[Index]) -> Numbers:
-        """A value for each state and each choice of `indexes`, which include this feature's own."""
+        """A value for each state and each choice of `indexes`, which include this atom's own."""
         found = self.measure(states)
         order = [self.indexes.index(index) + 1 for index in indexes if index in self.indexes]
         sizes = [len(index.values) for index in indexes]
@@ -80,10 +80,10 @@ class Vocabulary:
         self.machine = machine
         self._indexes: dict[tuple[str, int], Index] = {}
         self._taken = {*rules.stack.named, *(name for v in rules.game.variables for name in v.type.names)}
-        found = [feature for variable in rules.game.variables for feature in self._of_variable(variable)]
-        cells = [feature for feature in found if feature.cost == 1]
+        found = [atom for variable in rules.game.variables for atom in self._of_variable(variable)]
+        cells = [atom for atom in found if atom.cost == 1]
         looked_up = (_looked_up(array, index) for array in cells for index in cells if _indexes(array, index))
-        self.features = [*found, *looked_up, *self._of_defs()]
+        self.atoms = [*found, *looked_up, *self._of_defs()]
 
     def _loop_over(self, scalars: Sequence[Scalar]) -> tuple[Index, ...]:
         """Arrays with an index of the same type share its loop variable, so that helpers can relate them."""
@@ -101,7 +101,7 @@ class Vocabulary:
             found.append(self._indexes[key])
         return tuple(found)
 
-    def _of_variable(self, variable: c.Variable) -> Iterator[Feature]:
+    def _of_variable(self, variable: c.Variable) -> Iterator[Atom]:
         if not variable.cells or any(index.only for index in variable.indexes):
             return
         node = self.rules.stack.named[variable.name].node
@@ -117,7 +117,7 @@ class Vocabulary:
             return states[:, variable.offset : variable.cells.stop].reshape(len(states), *shape)
 
         indexes = self._loop_over(variable.indexes)
-        whole = Feature(written([index.name for index in indexes]), variable.type, indexes, uses, 1, cells)
+        whole = Atom(written([index.name for index in indexes]), variable.type, indexes, uses, 1, cells)
         yield whole
         if not indexes:
             return
@@ -125,11 +125,9 @@ class Vocabulary:
         if len(variable.cells) <= _MOST_CELLS_NAMED:
             for cell, position in zip(variable.cells, variable.positions(), strict=True):
                 text = written(list(map(types.show, position, variable.indexes)))
-                yield Feature(
-                    text, variable.type, (), uses, 3, functools.partial(np.take, indices=cell, axis=1)
-                )
+                yield Atom(text, variable.type, (), uses, 3, functools.partial(np.take, indices=cell, axis=1))
 
-    def _totals(self, array: Feature) -> Iterator[Feature]:
+    def _totals(self, array: Atom) -> Iterator[Atom]:
         count = len(array.indexes)
         for axes in [tuple(range(count)), *([(axis,) for axis in range(count)] if count > 1 else [])]:
             if array.type.kind != "enum":
@@ -150,7 +148,7 @@ class Vocabulary:
                 if value is not None:
                     yield _folded("count", _equal_to(array, cast(int, value)), tuple(range(count)))
 
-    def _counted(self, array: Feature, value: Index) -> Feature:
+    def _counted(self, array: Atom, value: Index) -> Atom:
         """How often each value occurs. After a shuffle, that is once."""
 
         def measure(states: Numbers) -> Numbers:
@@ -158,16 +156,16 @@ class Vocabulary:
             return np.stack([(flat == each).sum(axis=1) for each in value.values], axis=1)
 
         text = f"count({array.text} == {value.name} for {loops(array.indexes)})"
-        return Feature(text, NUMBER, (value,), array.variables, 1.5, measure)
+        return Atom(text, NUMBER, (value,), array.variables, 1.5, measure)
 
-    def _of_defs(self) -> Iterator[Feature]:
+    def _of_defs(self) -> Iterator[Atom]:
         for name, entry in self.rules.stack.named.items():
             if isinstance(entry.node, t.Def | t.Table) and name in self.rules.live:
                 function = self.rules.meaning(name)
-                if isinstance(function, c.Function) and (feature := self._of_def(function)):
-                    yield feature
+                if isinstance(function, c.Function) and (atom := self._of_def(function)):
+                    yield atom
 
-    def _of_def(self, function: c.Function) -> Feature | None:
+    def _of_def(self, function: c.Function) -> Atom | None:
         kinds = [parameter.type for parameter in function.parameters]
         effects = traversal.effects(function)
         nodes = list(traversal.walk(function))
@@ -195,11 +193,11 @@ class Vocabulary:
 
         text = function.name + (f"({', '.join(index.name for index in indexes)})" if indexes else "")
         type_ = cast(Scalar, function.body.type)
-        return Feature(text, type_, indexes, effects.reads, 2.5, lambda s: measured(s.tobytes(), len(s)))
+        return Atom(text, type_, indexes, effects.reads, 2.5, lambda s: measured(s.tobytes(), len(s)))
 
 
-def of_index(index: Index) -> Feature:
-    return Feature(
+def of_index(index: Index) -> Atom:
+    return Atom(
         index.name,
         index.type,
         (index,),
@@ -209,13 +207,13 @@ def of_index(index: Index) -> Feature:
     )
 
 
-def _indexes(array: Feature, index: Feature) -> bool:
+def _indexes(array: Atom, index: Atom) -> bool:
     """Whether the author gave the one's index and the other's value the same named type."""
     wanted = [each.type.title for each in array.indexes]
     return bool(index.type.title) and wanted == [index.type.title] and array is not index
 
 
-def _looked_up(array: Feature, index: Feature) -> Feature:
+def _looked_up(array: Atom, index: Atom) -> Atom:
     """Such as `score[turn]` or `seen[deck[c]]`."""
     first = int(array.indexes[0].values[0])
 
@@ -225,21 +223,21 @@ def _looked_up(array: Feature, index: Feature) -> Feature:
         return np.take_along_axis(cells, within, axis=1).reshape(at.shape)
 
     text = f"{array.text.partition('[')[0]}[{index.text}]"
-    return Feature(text, array.type, index.indexes, array.variables | index.variables, 1.75, measure)
+    return Atom(text, array.type, index.indexes, array.variables | index.variables, 1.75, measure)
 
 
-def _equal_to(feature: Feature, value: int) -> Feature:
-    text = f"{feature.text} == {types.show(value, feature.type)}"
-    return Feature(
-        text, BOOL, feature.indexes, feature.variables, feature.cost + 0.5,
-        lambda states: (feature.measure(states) == value).astype(np.int64),
+def _equal_to(atom: Atom, value: int) -> Atom:
+    text = f"{atom.text} == {types.show(value, atom.type)}"
+    return Atom(
+        text, BOOL, atom.indexes, atom.variables, atom.cost + 0.5,
+        lambda states: (atom.measure(states) == value).astype(np.int64),
     )  # fmt: skip
 
 
-def _folded(word: str, array: Feature, axes: tuple[int, ...]) -> Feature:
+def _folded(word: str, array: Atom, axes: tuple[int, ...]) -> Atom:
     fold = {"max": np.max, "min": np.min}.get(word, np.sum)
     over = [array.indexes[axis] for axis in axes]
-    return Feature(
+    return Atom(
         f"{word}({array.text} for {loops(over)})",
         NUMBER,
         tuple(index for index in array.indexes if index not in over),

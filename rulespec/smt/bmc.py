@@ -17,7 +17,7 @@ from rulespec.smt.symbolic import Cells, Symbolic
 from rulespec.smt.symexec import Effect, merged, run
 from rulespec.smt.terms import Term, TooLarge
 from rulespec.smt.valuation import Valuation
-from rulespec.smt.vcgen import Theatre
+from rulespec.smt.vcgen import TransitionSystem
 
 _ALLOWANCE = 400_000
 _MOST_LEMMAS = 30
@@ -32,23 +32,23 @@ class _Option(NamedTuple):
     effect: Effect
 
 
-def plan(theatre: Theatre, reach: Reach) -> list[Planned] | None:
-    theatre.terms.allowance = _ALLOWANCE
+def plan(system: TransitionSystem, reach: Reach) -> list[Planned] | None:
+    system.terms.allowance = _ALLOWANCE
     with contextlib.suppress(TooLarge, MemoryError, RecursionError):
-        return _Unrolling(theatre, reach).search()
+        return _Unrolling(system, reach).search()
     return None
 
 
 class _Unrolling:
-    def __init__(self, theatre: Theatre, reach: Reach) -> None:
-        self.theatre = theatre
+    def __init__(self, system: TransitionSystem, reach: Reach) -> None:
+        self.system = system
         self.reach = reach
         self.session = Session(Workspace(), Script(True))
         self.steps: list[list[_Option]] = []
 
     def search(self) -> list[Planned] | None:
-        theatre, terms, evaluation = self.theatre, self.theatre.terms, self.theatre.evaluation
-        cells = theatre.fixed(theatre.game.start if self.reach.start is None else self.reach.start)
+        system, terms, evaluation = self.system, self.system.terms, self.system.evaluation
+        cells = system.fixed(system.game.start if self.reach.start is None else self.reach.start)
         for _ in range(self.reach.steps):
             opening = self.reach.start is None and not self.steps
             options = [self._setup(cells)] if opening else self._options(cells)
@@ -71,32 +71,32 @@ class _Unrolling:
         return None
 
     def _setup(self, cells: Cells) -> _Option:
-        effect = run(self.theatre.evaluation, self.theatre.game.setup, (), cells)
-        self.session.state(self.theatre.terms.all(effect.fair))
-        return _Option(self.theatre.game.setup, (), self.theatre.terms.true, effect)
+        effect = run(self.system.evaluation, self.system.game.setup, (), cells)
+        self.session.state(self.system.terms.all(effect.fair))
+        return _Option(self.system.game.setup, (), self.system.terms.true, effect)
 
     def _options(self, cells: Cells) -> list[_Option]:
-        theatre, terms = self.theatre, self.theatre.terms
-        turn = Turn(theatre.evaluation, theatre.game, cells)
+        system, terms = self.system, self.system.terms
+        turn = Turn(system.evaluation, system.game, cells)
         choice = terms.unknown("move", (0, len(turn.moves)))
         options = []
-        for action in (*theatre.game.rules, *turn.moves):
+        for action in (*system.game.rules, *turn.moves):
             args = turn.any_arguments(action.guard)
             chosen = terms.equal(choice, terms.number(turn.moves.index(action))) if action.by else terms.true
             if (taken := terms.both(chosen, turn.available(action, args))) is not terms.false:
-                options.append(_Option(action, args, taken, run(theatre.evaluation, action, args, cells)))
+                options.append(_Option(action, args, taken, run(system.evaluation, action, args, cells)))
                 self.session.state(terms.all(options[-1].effect.fair))
         self.session.state(terms.any(option.taken for option in options))
         return options
 
     def _broken(self, goal: Goal, cells: Cells, old: Cells) -> Term:
-        theatre = self.theatre
+        system = self.system
         if goal.kind == "builtin":
-            return theatre.terms.any(Turn(theatre.evaluation, theatre.game, cells).breaches(goal.name))
-        return theatre.terms.negation(theatre.truth(goal, cells, old))
+            return system.terms.any(Turn(system.evaluation, system.game, cells).breaches(goal.name))
+        return system.terms.negation(system.truth(goal, cells, old))
 
     def _find(self, wanted: Term) -> Valuation | None:
-        if wanted is self.theatre.terms.false:
+        if wanted is self.system.terms.false:
             return None
         self.session.state(wanted, wanted)
         for _ in range(_MOST_LEMMAS):
@@ -107,10 +107,10 @@ class _Unrolling:
                 return None
             if reply == "unknown":
                 break
-            valuation = Valuation(self.theatre.evaluation, self.session.values())
+            valuation = Valuation(self.system.evaluation, self.session.values())
             if not (lemmas := valuation.lemmas()):
                 return valuation
-            self.session.state(self.theatre.terms.all(lemmas))
+            self.session.state(self.system.terms.all(lemmas))
         raise TooLarge
 
     def _read(self, options: list[_Option], valuation: Valuation) -> Planned:

@@ -1,4 +1,4 @@
-"""Finds the statements of one loop that all samples satisfy and a given state does not."""
+"""Candidate invariants: the instances of the templates that all samples satisfy and a CTI does not."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from rulespec.ir import types
 from rulespec.smt import templates
-from rulespec.smt.atoms import Feature, Index, Numbers, loops
+from rulespec.smt.atoms import Atom, Index, Numbers, loops
 from rulespec.smt.templates import Flag
 
 Costs: TypeAlias = NDArray[np.float64]
@@ -54,20 +54,20 @@ class _Seen(NamedTuple):
     high_cost: Costs
 
 
-class View:
+class Candidates:
     """The samples as one loop sees them: a row for each state and each choice of the loop's variables."""
 
-    def __init__(self, features: list[Feature], indexes: tuple[Index, ...], samples: Samples) -> None:
-        self.features = features
+    def __init__(self, atoms: list[Atom], indexes: tuple[Index, ...], samples: Samples) -> None:
+        self.atoms = atoms
         self.indexes = indexes
         self.wariness = 0.25 if samples.saturated else 1.0
         halves = [_thinned(self._rows(batch)) for batch in samples.batches]
         self.rows = np.concatenate(halves)
         self.in_first = np.arange(len(self.rows)) < len(halves[0])
-        every = templates.sums(features, self.rows, samples.constants) if self.rows.size else []
+        every = templates.sums(atoms, self.rows, samples.constants) if self.rows.size else []
         self.sums = sorted(every, key=lambda each: (len(each.parts) > 1, each.cost))
         self.singles = sum(len(each.parts) == 1 for each in self.sums)
-        self.weights = np.zeros((len(features), len(self.sums)))
+        self.weights = np.zeros((len(atoms), len(self.sums)))
         for column, each in enumerate(self.sums):
             for factor, position in each.parts:
                 self.weights[position, column] = factor
@@ -79,9 +79,9 @@ class View:
         self._listed = functools.lru_cache(maxsize=512)(self._list)
 
     def _rows(self, states: Numbers) -> Numbers:
-        if not len(states) or not self.features:
-            return np.zeros((0, len(self.features)), dtype=np.int64)
-        return np.stack([feature.spread(states, self.indexes) for feature in self.features], axis=1)
+        if not len(states) or not self.atoms:
+            return np.zeros((0, len(self.atoms)), dtype=np.int64)
+        return np.stack([atom.spread(states, self.indexes) for atom in self.atoms], axis=1)
 
     def _summed(self, rows: Numbers, width: int | None = None) -> Numbers:
         return np.asarray(rows.astype(float) @ self.weights[:, :width], dtype=np.int64)
@@ -91,9 +91,7 @@ class View:
         if not self.sums:
             return
         here, further = self._rows(state), self._rows(beyond)
-        flags = (
-            templates.flags(self.features, self.rows, here)[: _MOST_FLAGS[flag_count]] if flag_count else []
-        )
+        flags = templates.flags(self.atoms, self.rows, here)[: _MOST_FLAGS[flag_count]] if flag_count else []
         for chosen in itertools.combinations(flags, flag_count):
             if sum(flag.cost for flag in chosen) + 1 >= ceiling:
                 continue
@@ -125,7 +123,7 @@ class View:
         step = np.gcd.reduce(np.vstack([some, high]) - low, axis=0)
         rows = self.rows[:: 1 + len(self.rows) // 500]
         others = self._summed(rows if flags else np.random.default_rng(0).permuted(rows, axis=0), width)
-        # A lone feature has no parts to unrelate, so its bound is telling if it is often met.
+        # A lone atom has no parts to unrelate, so its bound is telling if it is often met.
         lone = (np.arange(len(low)) < self.singles) & (not flags)
         weight = min(int(where.sum()), 200)
         costs = []
@@ -156,7 +154,7 @@ class View:
                 kind = self._single(column).type.kind if column < self.singles else "number"
                 if costs[column] < np.inf and kind != "enum":
                     least, most, each = int(low[column]), int(high[column]), int(step[column])
-                    text = self.sums[column].text(self.features)
+                    text = self.sums[column].text(self.atoms)
                     if operator == "%":
                         # The step came from a share of the rows only.
                         if ((self.values[_where(flags, self.rows), column] - least) % each).any():
@@ -171,49 +169,45 @@ class View:
         yield from self._lists(flags, here, more, base)
 
     def _lists(self, flags: tuple[Flag, ...], here: Numbers, more: Numbers, base: Costs) -> Iterator[Guess]:
-        """That a feature takes only the few values that it was seen to."""
+        """That an atom takes only the few values that it was seen to."""
         for column, halves, rows in self._listed(flags):
-            feature = self._single(column)
+            atom = self._single(column)
             values = halves[0] | halves[1] | set(more[:, column].tolist())
             if len(values) <= _MOST_LISTED and not values.issuperset(here[:, column].tolist()):
-                shown = [types.show(value, feature.type) for value in sorted(values)]
-                claim = (
-                    f"{feature.text} in [{', '.join(shown)}]"
-                    if shown[1:]
-                    else f"{feature.text} == {shown[0]}"
-                )
+                shown = [types.show(value, atom.type) for value in sorted(values)]
+                claim = f"{atom.text} in [{', '.join(shown)}]" if shown[1:] else f"{atom.text} == {shown[0]}"
                 cost = (
                     base[column]
-                    + 2.5 * (feature.type.kind == "number")
+                    + 2.5 * (atom.type.kind == "number")
                     + 3 * self.wariness * (rows < 10 * len(values))
                 )
                 fragile = values != halves[0] & halves[1]
                 yield self._guess(
-                    float(cost + self.wariness * _FRAGILE * fragile), flags, claim, f"{feature.text} in"
+                    float(cost + self.wariness * _FRAGILE * fragile), flags, claim, f"{atom.text} in"
                 )
 
     def _list(self, flags: tuple[Flag, ...]) -> list[tuple[int, list[set[int]], int]]:
-        """The values in each batch of the features for which a list says more than bounds do."""
+        """The values in each batch of the atoms for which a list says more than bounds do."""
         where, found = _where(flags, self.rows), []
         for column in range(self.singles):
-            feature = self._single(column)
-            if feature.type.kind == "enum" or (feature.type.kind == "number" and feature.cost <= 1):
+            atom = self._single(column)
+            if atom.type.kind == "enum" or (atom.type.kind == "number" and atom.cost <= 1):
                 halves = [
                     set(self.values[where & half, column].tolist())
                     for half in (self.in_first, ~self.in_first)
                 ]
                 values = halves[0] | halves[1]
-                if feature.type.kind == "enum" or len(values) <= min(_MOST_LISTED, max(values) - min(values)):
+                if atom.type.kind == "enum" or len(values) <= min(_MOST_LISTED, max(values) - min(values)):
                     found.append((column, halves, int(where.sum())))
         return found
 
-    def _single(self, column: int) -> Feature:
-        return self.features[self.sums[column].parts[0][1]]
+    def _single(self, column: int) -> Atom:
+        return self.atoms[self.sums[column].parts[0][1]]
 
     def _guess(self, cost: float, flags: Sequence[Flag], claim: str, shape: str) -> Guess:
-        premise = " and ".join(flag.text(self.features) for flag in flags)
+        premise = " and ".join(flag.text(self.atoms) for flag in flags)
         text = f"{premise} implies {claim}" if premise else claim
-        # A feature's own fold may use the same loop variable, and then the outer loop may be idle.
+        # An atom's own fold may use the same loop variable, and then the outer loop may be idle.
         free = re.findall(r"\w+", re.sub(r"\b(?:sum|count|min|max)\([^()]* for [^()]*\)", _outer_words, text))
         used = [index for index in self.indexes if index.name in free]
         return Guess(cost, f"all({text} for {loops(used)})" if used else text, f"{premise}: {shape}")
@@ -225,7 +219,7 @@ def _outer_words(fold: re.Match[str]) -> str:
 
 
 def _thinned(rows: Numbers) -> Numbers:
-    """Distinct rows, and not too many, but with those where a feature is at its least or most."""
+    """Distinct rows, and not too many, but with those where an atom is at its least or most."""
     if not rows.size:
         return rows
     mixed = rows @ np.random.default_rng(0).integers(1, 2**62, rows.shape[1])

@@ -1,4 +1,4 @@
-"""Splits a hard formula on the small number that steers most of its choices.
+"""Case splitting (cube and conquer), on the small number that steers most of a hard formula's choices.
 
 In each case many of those choices vanish, and sums that did not cancel before now do.
 """

@@ -7,11 +7,11 @@ from collections.abc import Hashable
 from rulespec.smt.encoding import Script
 from rulespec.smt.goals import Obligation
 from rulespec.smt.permutations import with_differences
-from rulespec.smt.refine import Attempt, Guesser, Whole
+from rulespec.smt.refine import Attempt, Guesser, Refinement
 from rulespec.smt.slicing import Slicer, Subjects
 from rulespec.smt.solver import Session
 from rulespec.smt.terms import Term, within
-from rulespec.smt.vcgen import Scene, Theatre
+from rulespec.smt.vcgen import Transition, TransitionSystem
 
 _SMALL = 600
 _FEW_CELLS = 12
@@ -21,59 +21,59 @@ _MOST_MISSES = 12
 
 
 class Discharge(Attempt):
-    """`run` raises `Doubted` or `TooLarge`, or else leaves in `used` what the proof rests on.
+    """`run` raises `FoundCTI` or `TooLarge`, or else leaves in `used` what the proof rests on.
 
     `slices` has the facts that were enough for each breach that did not need them all.
     """
 
     def __init__(
-        self, theatre: Theatre, subjects: Subjects, obligation: Obligation, guess: Guesser | None
+        self, system: TransitionSystem, subjects: Subjects, obligation: Obligation, guess: Guesser | None
     ) -> None:
-        super().__init__(theatre, obligation, guess)
+        super().__init__(system, obligation, guess)
         self.subjects = subjects
         self._slices = {Slicer.inside: 0, Slicer.related: 0, Slicer.guarded: 0}
-        self.slices: dict[tuple[Scene, Term], list[Term]] = {}
+        self.slices: dict[tuple[Transition, Term], list[Term]] = {}
         self._useful: set[int] = set()
         self._answers: dict[Hashable, list[int] | None] = {}
 
-    def scenes(self) -> list[Scene]:
+    def transitions(self) -> list[Transition]:
         slicing = self.obligation.effort.slicing
-        split = len(self.theatre.game.start) > _FEW_CELLS if slicing is None else slicing
-        return self.theatre.scenes(self.obligation.stage, split)
+        split = len(self.system.game.start) > _FEW_CELLS if slicing is None else slicing
+        return self.system.transitions(self.obligation.stage, split)
 
     def run(self) -> None:
-        theatre, obligation = self.theatre, self.obligation
-        for scene in self.scenes():
-            if breaches := theatre.breaches(obligation.goal, obligation.stage, scene):
-                self._scene(scene, breaches)
+        system, obligation = self.system, self.obligation
+        for transition in self.transitions():
+            if breaches := system.breaches(obligation.goal, obligation.stage, transition):
+                self._transition(transition, breaches)
 
-    def _scene(self, scene: Scene, breaches: list[Term]) -> None:
-        theatre, obligation = self.theatre, self.obligation
-        given = with_differences(theatre.terms, theatre.given(obligation.goal, obligation.stage, scene))
+    def _transition(self, transition: Transition, breaches: list[Term]) -> None:
+        system, obligation = self.system, self.obligation
+        given = with_differences(system.terms, system.given(obligation.goal, obligation.stage, transition))
         facts = given + [fact for goal in self.assumed for fact in self.facts(goal)]
         slicing = obligation.effort.slicing
         if slicing is not False:
             known = dict(reversed(facts))
-            kept = [theatre.terms.negation(breach) for breach in breaches]
+            kept = [system.terms.negation(breach) for breach in breaches]
             self.use([known[term] for term in kept if term in known])
             breaches = [breach for breach, term in zip(breaches, kept, strict=True) if term not in known]
         if not breaches:
             return
-        whole = Whole(self, scene, facts)
+        refinement = Refinement(self, transition, facts)
         small = len(within(*breaches, *(fact.term for fact in facts), enough=_SMALL)) <= _SMALL
         if slicing is False or (slicing is None and small):
-            whole.refute(theatre.terms.any(breaches), [form for form in self.forms if form.lookups])
+            refinement.refute(system.terms.any(breaches), [form for form in self.forms if form.lookups])
             return
         slicer = Slicer(self.subjects, facts, self._useful)
         for breach in breaches:
-            if not self._refute_slice(scene, slicer, breach):
+            if not self._refute_slice(transition, slicer, breach):
                 count = len(facts)
-                whole.refute(breach, self.forms)
+                refinement.refute(breach, self.forms)
                 if count != len(facts):
                     slicer = Slicer(self.subjects, facts, self._useful)
                     self._slices = dict.fromkeys(self._slices, 0)
 
-    def _refute_slice(self, scene: Scene, slicer: Slicer, breach: Term) -> bool:
+    def _refute_slice(self, transition: Transition, slicer: Slicer, breach: Term) -> bool:
         """Each way of slicing is dropped once it has missed too often in a row."""
         for way, misses in list(self._slices.items()):
             if misses >= _MOST_MISSES:
@@ -97,7 +97,9 @@ class Discharge(Attempt):
             if (needed := self._answers[question]) is not None:
                 taken = [on[position] for position in needed]
                 self.use(taken)
-                self.slices[scene, breach] = [term for term, source in facts if (source or term) in taken]
+                self.slices[transition, breach] = [
+                    term for term, source in facts if (source or term) in taken
+                ]
                 if way is Slicer.guarded:
                     slicer.note_useful(taken)
                 self._slices[way] = 0

@@ -1,4 +1,4 @@
-"""What a state holds in store, as terms: the finish, the rule that applies, the legal moves."""
+"""Enabledness as terms: whether a state is the finish, which rule applies, and which moves are legal."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Digests of what a piece of the core means, whatever its file and line."""
+"""Structural hashes of the core, which do not depend on files, lines or the names of locals."""
 
 from __future__ import annotations
 

@@ -77,10 +77,10 @@ class Obligation:
 
 
 @dataclass(frozen=True)
-class Doubt:
-    """A step that breaks a goal, from a state that may be unreachable. `cells` are those that matter to it.
+class CTI:
+    """A counterexample to induction: a step that breaks a goal, from a state that may be unreachable.
 
-    It is `stubborn` if no helper that inference knows of rules the state out.
+    `cells` are those that matter to it. It is `stubborn` if no known helper rules the state out.
     """
 
     stage: str
@@ -94,10 +94,10 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Answer:
-    """A proof lists the goals that it `uses`. With neither those nor a `doubt`, it was too hard."""
+    """A proof lists the goals that it `uses`. With neither those nor a `cti`, it was too hard."""
 
     uses: tuple[Goal, ...] | None = None
-    doubt: Doubt | None = None
+    cti: CTI | None = None
     cached: bool = False
     toil: int = 0
 

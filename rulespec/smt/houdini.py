@@ -1,4 +1,4 @@
-"""Proves goals together by induction, dropping those that do not survive (Houdini's method).
+"""Houdini: proves goals together by induction, dropping those that do not survive.
 
 Each obligation may assume any goal that is still standing. When one falls, every proof that used it is
 done again. So at the end, whatever a proof rests on is itself proved.
@@ -15,7 +15,7 @@ from rulespec.ir import core as c
 from rulespec.ir import traversal
 from rulespec.lower.rules import Rules
 from rulespec.smt import jobs
-from rulespec.smt.goals import EACH_STATE, Answer, Doubt, Effort, Goal, Lessons, Obligation, Subject
+from rulespec.smt.goals import CTI, EACH_STATE, Answer, Effort, Goal, Lessons, Obligation, Subject
 from rulespec.syntax import tree as t
 from rulespec.workers import Pool, WorkerDied
 
@@ -30,10 +30,10 @@ def claim_goal(rules: Rules, name: str) -> Goal:
 
 @dataclass(frozen=True)
 class Setback:
-    """Where a goal's proof broke down. With no `doubt`, the solver ran out of work."""
+    """Where a goal's proof broke down. With no `cti`, the solver ran out of work."""
 
     stage: str
-    doubt: Doubt | None
+    cti: CTI | None
 
 
 class Induction:
@@ -122,8 +122,8 @@ class Induction:
         self.setbacks[goal] = setback
         self._forget_uses([goal])
         if goal.kind == "helper":
-            doubt, beyond = setback.doubt, self.lessons.beyond
-            beyond += (doubt.after,) if doubt and (doubt.stubborn or doubt.stage == "setup") else ()
+            cti, beyond = setback.cti, self.lessons.beyond
+            beyond += (cti.after,) if cti and (cti.stubborn or cti.stage == "setup") else ()
             self.lessons = Lessons(self.lessons.refuted | {goal}, beyond)
 
     def _needed(self, goals: Sequence[Goal]) -> list[Goal]:
@@ -152,7 +152,7 @@ class Induction:
                 if found.uses is not None:
                     self.proofs[obligation.goal, obligation.stage] = found.uses
                 else:
-                    failed.setdefault(obligation.goal, Setback(obligation.stage, found.doubt))
+                    failed.setdefault(obligation.goal, Setback(obligation.stage, found.cti))
         finally:
             for goal, setback in failed.items():
                 self._drop(goal, setback)

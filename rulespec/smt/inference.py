@@ -1,4 +1,4 @@
-"""Guesses helper invariants: statements that are true of all sampled states, and false of a doubted one.
+"""Dynamic invariant detection, as in Daikon: guesses what is true of all samples and false of a CTI.
 
 A guess is only ever a guess. It is proved like any other goal before anything rests on it.
 """
@@ -18,13 +18,13 @@ from rulespec.ir import traversal
 from rulespec.ir.dependence import Dependence
 from rulespec.lower.rules import Rules
 from rulespec.runtime.machine import Machine
-from rulespec.smt.atoms import MOST_INSTANCES, Feature, Index, Vocabulary, as_rows, of_index
-from rulespec.smt.candidates import Guess, Samples, View
-from rulespec.smt.goals import Doubt, Goal, Lessons
+from rulespec.smt.atoms import MOST_INSTANCES, Atom, Index, Vocabulary, as_rows, of_index
+from rulespec.smt.candidates import Candidates, Guess, Samples
+from rulespec.smt.goals import CTI, Goal, Lessons
 from rulespec.smt.samples import Batch
 
 _AT_ONCE = 3
-_MOST_FEATURES = 28
+_MOST_ATOMS = 28
 _MOST_STRIKES = 3
 _FAR_FETCHED = 14
 
@@ -40,13 +40,13 @@ class Inference:
         self.batches = [Batch(self.machine, start, seed) for seed in (0, 1)]
         self.states = self.batches[0].states | self.batches[1].states
         self._rows = as_rows(list(self.states), len(game.start))
-        self._view = functools.lru_cache(maxsize=64)(self._make_view)
+        self._candidates = functools.lru_cache(maxsize=64)(self._make_candidates)
         self._circles = functools.cache(self._make_circles)
         self.hopeless = functools.cache(self._hopeless)
 
     @cached_property
-    def features(self) -> list[Feature]:
-        return sorted(Vocabulary(self.rules, self.machine).features, key=lambda feature: feature.cost)
+    def atoms(self) -> list[Atom]:
+        return sorted(Vocabulary(self.rules, self.machine).atoms, key=lambda atom: atom.cost)
 
     @cached_property
     def samples(self) -> Samples:
@@ -76,31 +76,29 @@ class Inference:
             pairs = [(state, state) for state in self.states]
         return any(self.machine.claim_is_true(claim, *pair) == (goal.kind == "never") for pair in pairs)
 
-    def nearest(self, doubt: Doubt) -> c.State | None:
-        """The sampled state that is most like the doubted one, if possible one where its action was taken."""
+    def nearest(self, cti: CTI) -> c.State | None:
+        """The sampled state that is most like the CTI's, if possible one where its action was taken."""
         if not self.states:
             return None
-        cells = list(doubt.cells)
-        apart = (self._rows[:, cells] != as_rows([doubt.before], len(doubt.before))[:, cells]).sum(axis=1)
-        elsewhere = np.array(
-            [all(step[0] != doubt.stage for step in steps) for steps in self.states.values()]
-        )
+        cells = list(cti.cells)
+        apart = (self._rows[:, cells] != as_rows([cti.before], len(cti.before))[:, cells]).sum(axis=1)
+        elsewhere = np.array([all(step[0] != cti.stage for step in steps) for steps in self.states.values()])
         return list(self.states)[int(np.argmin(apart + elsewhere * (len(cells) + 1)))]
 
-    def helpers(self, doubt: Doubt, lessons: Lessons) -> list[Goal]:
-        """A few guesses that rule out the doubted state, of the variables nearest to it if those will do."""
+    def helpers(self, cti: CTI, lessons: Lessons) -> list[Goal]:
+        """A few guesses that rule out the CTI, of the variables nearest to it if those will do."""
         if (
-            doubt.before in self.states
-            or doubt.before in lessons.beyond
+            cti.before in self.states
+            or cti.before in lessons.beyond
             or not all(b.states for b in self.batches)
         ):
             return []
-        state = as_rows([doubt.before], len(doubt.before))
-        beyond = as_rows(lessons.beyond, len(doubt.before))
+        state = as_rows([cti.before], len(cti.before))
+        beyond = as_rows(lessons.beyond, len(cti.before))
         strikes = Counter(goal.shape for goal in lessons.refuted)
         refuted = {goal.name for goal in lessons.refuted}
         found: list[Guess] = []
-        circles = self._circles(doubt.cells, doubt.stage)
+        circles = self._circles(cti.cells, cti.stage)
         stages = [(flags, distance) for distance in range(len(circles)) for flags in range(3)]
         for flags, distance in sorted(
             stages, key=lambda stage: (stage[0] + stage[1] + stage[0] // 2, stage[1])
@@ -109,7 +107,9 @@ class Inference:
                 ceiling = min(found).cost - 1.5 * distance if found else math.inf
                 found += [
                     guess._replace(cost=guess.cost + 1.5 * distance + strikes[guess.shape])
-                    for guess in self._view(circles[distance], indexes).guesses(state, beyond, flags, ceiling)
+                    for guess in self._candidates(circles[distance], indexes).guesses(
+                        state, beyond, flags, ceiling
+                    )
                     if strikes[guess.shape] < _MOST_STRIKES and guess.text not in refuted
                 ]
             if found and min(found).cost <= _GOOD_ENOUGH[flags] + 3 * self.samples.saturated:
@@ -143,14 +143,14 @@ class Inference:
         return list(dict.fromkeys(filter(None, (near, wider, frozenset(game.variables)))))
 
     def _loops(self, variables: frozenset[c.Variable]) -> list[tuple[Index, ...]]:
-        found = {frozenset(f.indexes): f.indexes for f in reversed(self.features) if f.variables <= variables}
+        found = {frozenset(f.indexes): f.indexes for f in reversed(self.atoms) if f.variables <= variables}
         every = [(), *(indexes for indexes in reversed(found.values()) if indexes)]
         return [indexes for indexes in every if math.prod(len(i.values) for i in indexes) <= MOST_INSTANCES]
 
-    def _make_view(self, variables: frozenset[c.Variable], indexes: tuple[Index, ...]) -> View:
-        usable = [f for f in self.features if f.variables <= variables and set(f.indexes) <= set(indexes)]
-        # The features that use every index are the reason for this view, so they come first.
-        usable.sort(key=lambda feature: feature.cost + 0.75 * (len(feature.indexes) < len(indexes)))
-        features = [*usable[:_MOST_FEATURES], *map(of_index, indexes)]
-        features.sort(key=lambda feature: feature.cost)
-        return View(features, indexes, self.samples)
+    def _make_candidates(self, variables: frozenset[c.Variable], indexes: tuple[Index, ...]) -> Candidates:
+        usable = [f for f in self.atoms if f.variables <= variables and set(f.indexes) <= set(indexes)]
+        # The atoms that use every index are the reason for this loop, so they come first.
+        usable.sort(key=lambda atom: atom.cost + 0.75 * (len(atom.indexes) < len(indexes)))
+        atoms = [*usable[:_MOST_ATOMS], *map(of_index, indexes)]
+        atoms.sort(key=lambda atom: atom.cost)
+        return Candidates(atoms, indexes, self.samples)

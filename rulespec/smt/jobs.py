@@ -8,20 +8,20 @@ WORKER = "rulespec.smt.worker"
 
 
 def answer(subject: Subject, obligation: Obligation) -> Answer:
-    from rulespec.smt.worker import desk
+    from rulespec.smt.worker import prover
 
-    return desk(subject).answer(obligation)
+    return prover(subject).answer(obligation)
 
 
 def plan(subject: Subject, reach: Reach) -> list[Planned] | None:
     from rulespec.smt import bmc
-    from rulespec.smt.worker import desk
+    from rulespec.smt.worker import prover
 
-    return bmc.plan(desk(subject).theatre, reach)
+    return bmc.plan(prover(subject).system, reach)
 
 
 def script(subject: Subject, obligation: Obligation) -> str:
     from rulespec.smt import smtlib
-    from rulespec.smt.worker import desk
+    from rulespec.smt.worker import prover
 
-    return smtlib.script(desk(subject).theatre, obligation)
+    return smtlib.script(prover(subject).system, obligation)

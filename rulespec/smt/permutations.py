@@ -1,4 +1,4 @@
-"""Spells out what "each value occurs once" implies, which a solver would find only value by value."""
+"""All-different lemmas: what "each value occurs once" implies, which a solver finds only value by value."""
 
 from __future__ import annotations
 

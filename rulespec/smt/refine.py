@@ -1,4 +1,4 @@
-"""Puts a breach to the solver with all the facts of its scene, guessing helpers while it stays possible."""
+"""Counterexample-guided refinement: puts a breach to the solver, adding helpers while it has a CTI."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from rulespec.ir import types
 from rulespec.ir.core import State
 from rulespec.smt.case_split import split
 from rulespec.smt.encoding import Script
-from rulespec.smt.goals import EACH_STATE, Doubt, Goal, Obligation
+from rulespec.smt.goals import CTI, EACH_STATE, Goal, Obligation
 from rulespec.smt.permutations import with_differences
 from rulespec.smt.slicing import is_lookup
 from rulespec.smt.solver import Session, Workspace
 from rulespec.smt.terms import Term, TooLarge, within
 from rulespec.smt.valuation import Valuation
-from rulespec.smt.vcgen import Fact, Scene, Source, Theatre
+from rulespec.smt.vcgen import Fact, Source, Transition, TransitionSystem
 
 _MOST_LEMMAS = 300
 _MOST_GUESSES = 14
@@ -32,31 +32,31 @@ _MOST_UNPINNINGS = 12
 class Guesser(Protocol):
     def hopeless(self, goal: Goal) -> bool: ...
 
-    def nearest(self, doubt: Doubt) -> State | None: ...
+    def nearest(self, cti: CTI) -> State | None: ...
 
-    def helpers(self, doubt: Doubt) -> list[Goal]: ...
+    def helpers(self, cti: CTI) -> list[Goal]: ...
 
 
 class Form(NamedTuple):
-    """How the whole of a scene is put to the solver. With `lookups` off, each lookup is an unknown."""
+    """How the whole of a transition is put to the solver. With `lookups` off, each lookup is an unknown."""
 
     bits: bool
     lookups: bool
 
 
 @dataclass
-class Doubted(Exception):
-    doubt: Doubt
+class FoundCTI(Exception):
+    cti: CTI
 
 
 class Attempt:
-    """What the scenes of one obligation share. `used` is what the proof so far rests on.
+    """What the transitions of one obligation share. `used` is what the proof so far rests on.
 
     `toil` is the work that went into guesses, and into questions that got no answer.
     """
 
-    def __init__(self, theatre: Theatre, obligation: Obligation, guess: Guesser | None) -> None:
-        self.theatre = theatre
+    def __init__(self, system: TransitionSystem, obligation: Obligation, guess: Guesser | None) -> None:
+        self.system = system
         self.obligation = obligation
         self.guess = guess
         self.workspace = Workspace()
@@ -67,19 +67,19 @@ class Attempt:
         self.guesses = self.cases = self.toil = 0
 
     def facts(self, goal: Goal) -> list[Fact]:
-        return with_differences(self.theatre.terms, self.theatre.facts(goal))
+        return with_differences(self.system.terms, self.system.facts(goal))
 
     def use(self, switches: Sequence[object]) -> None:
         self.used.update(dict.fromkeys(source for source in switches if isinstance(source, Goal | str)))
 
 
-class Whole:
-    """All the facts of a scene, in each form that has been tried. Guessed helpers are added to `facts`."""
+class Refinement:
+    """All the facts of a transition, in each form that has been tried. Guessed helpers join `facts`."""
 
-    def __init__(self, attempt: Attempt, scene: Scene, facts: list[Fact]) -> None:
+    def __init__(self, attempt: Attempt, transition: Transition, facts: list[Fact]) -> None:
         self.attempt = attempt
-        self.theatre = attempt.theatre
-        self.scene = scene
+        self.system = attempt.system
+        self.transition = transition
         self.facts = facts
         self.calm: list[Term] = []
         self.sessions: dict[Form, tuple[Session, set[object]]] = {}
@@ -99,7 +99,7 @@ class Whole:
             ):
                 break
             may_split = attempt.obligation.effort.slicing is not False and depth < _DEEPEST_SPLIT
-            if work == most and may_split and (parts := split(self.theatre.terms, breach)):
+            if work == most and may_split and (parts := split(self.system.terms, breach)):
                 attempt.cases += len(parts)
                 if attempt.cases <= _MOST_CASES:
                     for part in parts:
@@ -155,12 +155,12 @@ class Whole:
                 return True
             if not form.lookups and any(map(is_lookup, session.script.unknowns)):
                 return False
-            valuation = Valuation(self.theatre.evaluation, session.values())
+            valuation = Valuation(self.system.evaluation, session.values())
             obligation = attempt.obligation
             if attempt.guess and (obligation.stage == "setup" or attempt.guess.hopeless(obligation.goal)):
                 attempt.guess = None
             if attempt.guess and not valuation.lemmas():
-                sample = attempt.guess.nearest(self._doubt(breach, valuation))
+                sample = attempt.guess.nearest(self._cti(breach, valuation))
                 valuation = self._nearer(session, [breach, *on], sample, work) or valuation
             if lemmas := [lemma for lemma in valuation.lemmas() if lemma not in attempt.lemmas]:
                 attempt.lemmas += lemmas
@@ -173,7 +173,7 @@ class Whole:
             ]:
                 self.calm += calm
             else:
-                self._guess(self._doubt(breach, valuation))
+                self._guess(self._cti(breach, valuation))
 
     def _nearer(
         self, session: Session, on: list[object], sample: State | None, work: int
@@ -182,19 +182,19 @@ class Whole:
 
         The solver's own choice is odd in many ways, and a helper that rules out any of them is no help.
         """
-        theatre = self.theatre
+        system = self.system
         if sample is None:
             return None
         pins: list[object] = []
-        for variable, row in theatre.fixed(sample).items():
-            for cell, value in zip(theatre.before[variable].cells, row.cells, strict=True):
+        for variable, row in system.fixed(sample).items():
+            for cell, value in zip(system.before[variable].cells, row.cells, strict=True):
                 pins.append(pin := (cell, value))
                 if pin not in session.switches:
-                    session.state(theatre.terms.equal(cell, value), pin)
+                    session.state(system.terms.equal(cell, value), pin)
         for _ in range(_MOST_UNPINNINGS):
             reply = session.ask([*on, *pins], work)
             if reply != "impossible":
-                return Valuation(theatre.evaluation, session.values()) if reply == "possible" else None
+                return Valuation(system.evaluation, session.values()) if reply == "possible" else None
             at_odds = set(session.needed(pins))
             pins = [pin for position, pin in enumerate(pins) if position not in at_odds]
         return None
@@ -210,31 +210,31 @@ class Whole:
                     needed = [rest[position] for position in session.needed(rest)]
         return needed
 
-    def _guess(self, doubt: Doubt) -> None:
+    def _guess(self, cti: CTI) -> None:
         attempt = self.attempt
         attempt.guesses += 1
         attempt.toil += _GUESS_WORK * bool(attempt.guess)
         if not attempt.guess or attempt.guesses > _MOST_GUESSES:
-            raise Doubted(doubt)
-        helpers = [helper for helper in attempt.guess.helpers(doubt) if helper not in attempt.assumed]
+            raise FoundCTI(cti)
+        helpers = [helper for helper in attempt.guess.helpers(cti) if helper not in attempt.assumed]
         if not helpers:
-            raise Doubted(replace(doubt, stubborn=True))
+            raise FoundCTI(replace(cti, stubborn=True))
         attempt.assumed += helpers
         self.facts += [fact for helper in helpers for fact in attempt.facts(helper)]
 
-    def _doubt(self, breach: Term, valuation: Valuation) -> Doubt:
-        theatre, effect, stage = self.theatre, self.scene.effect, self.attempt.obligation.stage
+    def _cti(self, breach: Term, valuation: Valuation) -> CTI:
+        system, effect, stage = self.system, self.transition.effect, self.attempt.obligation.stage
         parts = within(breach)
         parts += within(*(term.data.witness for term in parts if term.kind == "exists"))
-        return Doubt(
+        return CTI(
             stage,
-            theatre.game.start if stage == "setup" else valuation.state(theatre.game, theatre.before),
-            valuation.state(theatre.game, theatre.before if stage == EACH_STATE else effect.after),
-            valuation.of(self.scene.args),
+            system.game.start if stage == "setup" else valuation.state(system.game, system.before),
+            valuation.state(system.game, system.before if stage == EACH_STATE else effect.after),
+            valuation.of(self.transition.args),
             tuple(
                 (draw.local.name, types.show(valuation.of(value), draw.local.type))
                 for draw, when, value in effect.draws
                 if valuation.of(when)
             ),
-            tuple(sorted({theatre.cell_of[term] for term in parts if term in theatre.cell_of})),
+            tuple(sorted({system.cell_of[term] for term in parts if term in system.cell_of})),
         )

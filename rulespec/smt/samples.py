@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.runtime.machine import Machine
-from rulespec.runtime.monitor import Watcher
+from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.skewed import Skew, SkewedChance, any_skew
 
 _STEPS = 7_000
@@ -28,7 +28,7 @@ class Batch:
     def __init__(self, machine: Machine, start: c.State | None, seed: int) -> None:
         self.broken: set[str] = set()
         self._machine = machine
-        self._watcher = Watcher(machine, [])
+        self._monitor = Monitor(machine, [])
         source = random.Random(seed)
         variables = [variable for variable in machine.game.variables for _ in variable.cells]
         kinds: set[object] = set()
@@ -66,13 +66,13 @@ class Batch:
                 name, state = "setup", machine.start(chance) if start is None else start
                 for length in range(_LONGEST_GAME):
                     yield name, state
-                    situation, shown = self._watcher.look(state)
+                    situation, shown = self._monitor.look(state)
                     self.broken.update(shown)
                     if not situation.goes_on:
                         return
                     if length == _LONGEST_GAME // 2:
                         chance.skew = Skew()
-                    action, args = chance.choose(situation.options)
+                    action, args = chance.choose(situation.enabled)
                     name, state = action.name, machine.apply(state, action, args, chance)
             except c.Fault as fault:
                 self.broken.add(fault.site.kind)

@@ -1,4 +1,4 @@
-"""Picks the few facts that bear on one breach, so that it can be put as a small question of its own."""
+"""Relevance filtering: picks the few facts that bear on one breach, for a small question of its own."""
 
 from __future__ import annotations
 

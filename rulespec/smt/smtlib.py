@@ -7,32 +7,32 @@ import contextlib
 from rulespec.smt.discharge import Discharge
 from rulespec.smt.encoding import Script
 from rulespec.smt.goals import Goal, Obligation
-from rulespec.smt.refine import Doubted
+from rulespec.smt.refine import FoundCTI
 from rulespec.smt.slicing import Subjects
 from rulespec.smt.terms import TooLarge, within
-from rulespec.smt.vcgen import Theatre
+from rulespec.smt.vcgen import TransitionSystem
 
 
-def script(theatre: Theatre, obligation: Obligation) -> str:
+def script(system: TransitionSystem, obligation: Obligation) -> str:
     """It is unsatisfiable if the obligation holds. Every case is written out: none is left to symmetry."""
-    terms, goal, stage = theatre.terms, obligation.goal, obligation.stage
-    theatre.renew()
-    discharge = Discharge(theatre, Subjects(), obligation, None)
+    terms, goal, stage = system.terms, obligation.goal, obligation.stage
+    system.renew()
+    discharge = Discharge(system, Subjects(), obligation, None)
     proved = False
-    with contextlib.suppress(Doubted, TooLarge):
+    with contextlib.suppress(FoundCTI, TooLarge):
         discharge.run()
         proved = True
-    theatre.renew()
+    system.renew()
     try:
-        before = [fact.term for assumed in discharge.assumed for fact in theatre.facts(assumed)]
+        before = [fact.term for assumed in discharge.assumed for fact in system.facts(assumed)]
         cases = []
-        for scene in discharge.scenes():
-            given = theatre.given(goal, stage, scene)
+        for transition in discharge.transitions():
+            given = system.given(goal, stage, transition)
             facts = [f.term for f in given if not proved or not f.is_calm or f.source in discharge.used]
             known = {*before, *facts}
             rest = []
-            for breach in theatre.breaches(goal, stage, scene):
-                if (few := discharge.slices.get((scene, breach))) is not None:
+            for breach in system.breaches(goal, stage, transition):
+                if (few := discharge.slices.get((transition, breach))) is not None:
                     cases.append(terms.all([breach, *few]))
                 elif terms.negation(breach) not in known:
                     rest.append(breach)

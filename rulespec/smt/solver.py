@@ -1,4 +1,4 @@
-"""Puts questions to Z3."""
+"""Incremental solving with Z3, under assumptions, with unsatisfiable cores."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Evaluates core expressions to terms."""
+"""Symbolic evaluation of core expressions to terms."""
 
 from __future__ import annotations
 

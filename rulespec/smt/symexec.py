@@ -1,4 +1,4 @@
-"""Runs an action on terms, giving the state after it for all draws at once."""
+"""Symbolic execution with state merging: the state after an action, as terms, for all draws at once."""
 
 from __future__ import annotations
 

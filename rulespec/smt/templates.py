@@ -1,4 +1,4 @@
-"""The shapes of helper invariants: a sum of features that keeps within bounds while some flags hold."""
+"""Invariant templates: a sum of atoms that keeps within bounds while some flags hold."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulespec.ir import types
-from rulespec.smt.atoms import Feature, Numbers
+from rulespec.smt.atoms import Atom, Numbers
 
 _MOST_PAIRED = 16
 _MOST_TRIPLED = 7
@@ -25,18 +25,18 @@ _COMPARE = {
 
 
 class Sum(NamedTuple):
-    """`parts` are (factor, position of a feature)."""
+    """`parts` are (factor, position of an atom)."""
 
     parts: tuple[tuple[int, int], ...]
     cost: float
 
-    def text(self, features: Sequence[Feature]) -> str:
+    def text(self, atoms: Sequence[Atom]) -> str:
         if len(self.parts) == 1:
-            return features[self.parts[0][1]].text
+            return atoms[self.parts[0][1]].text
         pieces = []
         for factor, position in self.parts:
-            feature = features[position]
-            text = f"(1 if {feature.text} else 0)" if feature.type.kind == "bool" else feature.text
+            atom = atoms[position]
+            text = f"(1 if {atom.text} else 0)" if atom.type.kind == "bool" else atom.text
             pieces.append(
                 f"{'+' if factor > 0 else '-'} {f'{abs(factor)} * ' if abs(factor) > 1 else ''}{text}"
             )
@@ -44,7 +44,7 @@ class Sum(NamedTuple):
 
 
 class Flag(NamedTuple):
-    """That feature `left`, less feature `right` if there is one, compares so with `value`."""
+    """That atom `left`, less atom `right` if there is one, compares so with `value`."""
 
     left: int
     right: int | None
@@ -56,26 +56,24 @@ class Flag(NamedTuple):
         found = rows[:, self.left] - (0 if self.right is None else rows[:, self.right])
         return _COMPARE[self.operator](found, self.value)  # type: ignore[no-any-return]
 
-    def text(self, features: Sequence[Feature]) -> str:
-        left = features[self.left]
+    def text(self, atoms: Sequence[Atom]) -> str:
+        left = atoms[self.left]
         if self.right is not None:
-            return f"{left.text} {self.operator} {features[self.right].text}"
+            return f"{left.text} {self.operator} {atoms[self.right].text}"
         if left.type.kind == "bool":
             return left.text if self.value else f"not {left.text}"
         return f"{left.text} {self.operator} {types.show(self.value, left.type)}"
 
 
-def sums(features: Sequence[Feature], rows: Numbers, constants: Sequence[int]) -> list[Sum]:
-    """`features` come cheapest first, and `rows` has a column of samples for each."""
-    found = [Sum(((1, at),), feature.cost) for at, feature in enumerate(features) if feature.variables]
-    varying = [
-        at for at, feature in enumerate(features) if feature.type.kind != "enum" and np.ptp(rows[:, at])
-    ]
-    numbers = [at for at in varying if features[at].type.kind == "number"]
+def sums(atoms: Sequence[Atom], rows: Numbers, constants: Sequence[int]) -> list[Sum]:
+    """`atoms` come cheapest first, and `rows` has a column of samples for each."""
+    found = [Sum(((1, at),), atom.cost) for at, atom in enumerate(atoms) if atom.variables]
+    varying = [at for at, atom in enumerate(atoms) if atom.type.kind != "enum" and np.ptp(rows[:, at])]
+    numbers = [at for at in varying if atoms[at].type.kind == "number"]
 
     def add(extra: float, *parts: tuple[int, int]) -> None:
-        if any(features[at].variables for _, at in parts):
-            found.append(Sum(parts, extra + sum(features[at].cost for _, at in parts)))
+        if any(atoms[at].variables for _, at in parts):
+            found.append(Sum(parts, extra + sum(atoms[at].cost for _, at in parts)))
 
     for a, b in itertools.combinations(numbers[:_MOST_PAIRED], 2):
         add(0, (1, a), (-1, b))
@@ -121,11 +119,11 @@ def _equations(rows: Numbers, columns: Sequence[int]) -> Iterator[tuple[tuple[in
             yield tuple(parts)
 
 
-def flags(features: Sequence[Feature], rows: Numbers, here: Numbers) -> list[Flag]:
+def flags(atoms: Sequence[Atom], rows: Numbers, here: Numbers) -> list[Flag]:
     """Simple conditions that hold in some row of `here`, cheapest first."""
     found = []
-    for at, feature in enumerate(features):
-        type_, cost = feature.type, feature.cost
+    for at, atom in enumerate(atoms):
+        type_, cost = atom.type, atom.cost
         seen = np.unique(rows[:, at])
         for value in np.unique(here[:, at]).tolist():
             if type_.kind != "number" or len(seen) <= _FEW_VALUES or value in (seen[0], seen[-1]):
@@ -133,8 +131,8 @@ def flags(features: Sequence[Feature], rows: Numbers, here: Numbers) -> list[Fla
         if type_.kind != "bool" and len(seen) > 2:
             ends = seen.tolist() if type_.kind == "enum" else [int(seen[0]), int(seen[-1])]
             found += [Flag(at, None, "!=", value, cost + 0.5) for value in ends]
-        if not feature.variables:
-            for other, rival in enumerate(features):
+        if not atom.variables:
+            for other, rival in enumerate(atoms):
                 if rival.variables and types.alike(rival.type, type_) and types.size(rival.type):
                     operators = _COMPARE if type_.kind == "number" else ("==", "!=")
                     found += [Flag(at, other, operator, 0, rival.cost + 0.5) for operator in operators]

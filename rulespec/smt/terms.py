@@ -1,4 +1,4 @@
-"""Formulas over whole numbers and truth values, simplified as they are made.
+"""Hash-consed formulas over whole numbers and truth values, simplified as they are made.
 
 Every term has a value in every case, and `low` and `high` are facts about that value. Nothing is
 assumed of a term because play would have stopped, which is what makes it safe to size bit-vectors

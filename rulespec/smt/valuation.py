@@ -1,4 +1,4 @@
-"""Works out terms from the values that the solver found for the unknowns."""
+"""Model evaluation: works out terms from the values that the solver found for the unknowns."""
 
 from __future__ import annotations
 

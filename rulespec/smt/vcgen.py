@@ -1,4 +1,4 @@
-"""Turns an obligation into facts and breaches: it is proved if no breach agrees with the facts."""
+"""Verification condition generation. An obligation is proved if no breach agrees with its facts."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Fact(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Transition:
     """One case of an action. `facts` say that it is available, and that its draws are fair."""
 
     args: tuple[Symbolic, ...]
@@ -50,8 +50,8 @@ class Scene:
     effect: Effect
 
 
-class Theatre:
-    """One game in terms. Its scenes are kept, since every goal is tried in the same ones."""
+class TransitionSystem:
+    """One game in terms. Its transitions are kept, since every goal is tried in the same ones."""
 
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
@@ -75,7 +75,7 @@ class Theatre:
         }
         self.condition = functools.cache(self._condition)
         self.facts = functools.cache(self._facts)
-        self.scenes = functools.cache(self._scenes)
+        self.transitions = functools.cache(self._transitions)
         self.digest = functools.cache(self._digest)
         self.context = functools.cache(self._context)
 
@@ -143,7 +143,7 @@ class Theatre:
         if (whole := terms.implies(terms.all(premises), term)) is not terms.true:
             yield whole
 
-    def breaches(self, goal: Goal, stage: str, scene: Scene) -> list[Term]:
+    def breaches(self, goal: Goal, stage: str, transition: Transition) -> list[Term]:
         assert goal.kind != "unused" or goal.name in self.subject.cases
         if goal.kind == "idle":
             action = self.game.actions[goal.name]
@@ -154,37 +154,37 @@ class Theatre:
             found = list(
                 self.turn.breaches(goal.name)
                 if in_state
-                else self.evaluation.first(goal.name, scene.effect.events)
+                else self.evaluation.first(goal.name, transition.effect.events)
             )
         else:
-            after = scene.effect.after
+            after = transition.effect.after
             found = [self.terms.negation(self.truth(goal, after, after if stage == "setup" else self.before))]
         negation = self.terms.negation
         return list(
             dict.fromkeys(negation(part) for term in found for part in self.conjuncts(negation(term)))
         )
 
-    def given(self, goal: Goal, stage: str, scene: Scene) -> list[Fact]:
-        """The scene's facts, and that no fault comes first where the goal is not about faults."""
+    def given(self, goal: Goal, stage: str, transition: Transition) -> list[Fact]:
+        """The transition's facts, and that no fault comes first where the goal is not about faults."""
         if goal.kind in ("builtin", "unused") and goal.name not in _NOT_FAULTS:
-            return scene.facts
-        events = self.turn.events if stage == EACH_STATE else scene.effect.events
+            return transition.facts
+        events = self.turn.events if stage == EACH_STATE else transition.effect.events
         calm = self.terms.negation(self.evaluation.faults(events))
-        return scene.facts + ([] if calm is self.terms.true else [Fact(calm, CALM)])
+        return transition.facts + ([] if calm is self.terms.true else [Fact(calm, CALM)])
 
-    # Scenes
+    # Transitions
 
-    def _scenes(self, stage: str, split: bool) -> list[Scene]:
+    def _transitions(self, stage: str, split: bool) -> list[Transition]:
         if stage == EACH_STATE:
-            return [Scene((), [], Effect(self.before, [], [], []))]
+            return [Transition((), [], Effect(self.before, [], [], []))]
         if stage == "setup":
             if self.subject.start is not None:
-                return [Scene((), [], Effect(self.fixed(self.subject.start), [], [], []))]
+                return [Transition((), [], Effect(self.fixed(self.subject.start), [], [], []))]
             effect = run(self.evaluation, self.game.setup, (), self.fixed(self.game.start))
-            return [Scene((), [Fact(term, None) for term in effect.fair], effect)]
+            return [Transition((), [Fact(term, None) for term in effect.fair], effect)]
         action = self.game.actions[stage]
-        found = (self._scene(action, args) for args in self._cases(action, split))
-        return [scene for scene in found if scene]
+        found = (self._transition(action, args) for args in self._cases(action, split))
+        return [transition for transition in found if transition]
 
     def _cases(self, action: c.Action, split: bool) -> Iterator[tuple[Symbolic, ...]]:
         choices: list[Sequence[Symbolic]] = []
@@ -201,7 +201,7 @@ class Theatre:
                 choices.append([self.evaluation.any_value(parameter.name, parameter.type)])
         return itertools.product(*choices)
 
-    def _scene(self, action: c.Action, args: tuple[Symbolic, ...]) -> Scene | None:
+    def _transition(self, action: c.Action, args: tuple[Symbolic, ...]) -> Transition | None:
         terms, turn = self.terms, self.turn
         guard, events = turn.call(action.guard, args)
         if guard is terms.false:
@@ -220,7 +220,7 @@ class Theatre:
                     else turn.applies(rule)
                 )
                 facts += [Fact(part, source) for part in _operands(terms.negation(ruled_out))]
-        return Scene(args, [fact for fact in facts if fact.term is not terms.true], effect)
+        return Transition(args, [fact for fact in facts if fact.term is not terms.true], effect)
 
     def _context(self, stage: str) -> dict[str, c.Action | None]:
         """The digest of each other part of the rules that must let this action happen, with its rule."""

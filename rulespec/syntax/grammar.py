@@ -1,4 +1,4 @@
-"""Runs the Lark grammar over the tokens of one logical line."""
+"""LALR(1) parsing of one logical line by Lark, with keywords that depend on their context."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Says why a line does not parse. The mistakes that it knows by sight are in mistakes.toml."""
+"""Explains a parse error: by a table of patterns, or by a one-token repair that makes the line parse."""
 
 from __future__ import annotations
 

@@ -121,7 +121,7 @@ class _Parser:
         code = [inner for inner in line.block if inner.kind in ("code", "broken")]
         if isinstance(node, t.Picture) and node.title:
             node = replace(node, title=insertions.label(node.title))
-        if isinstance(node, t.Draw):
+        if isinstance(node, t.DrawShape):
             node = replace(node, attributes=tuple(map(_with_insertions, node.attributes)))
         if not hasattr(node, "body"):
             if code:

@@ -1,4 +1,4 @@
-"""Text to logical lines of tokens, nested by indentation."""
+"""Tokenises a text, and nests its logical lines by indentation (the off-side rule)."""
 
 from __future__ import annotations
 

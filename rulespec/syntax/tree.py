@@ -241,12 +241,12 @@ class Attribute(Node):
 
 
 @_node
-class Draw(Line):
+class DrawShape(Line):
     shape: Name
     attributes: tuple[Attribute, ...]
 
 
-Statement = When | Assign | Let | If | For | Roll | Pick | Shuffle | Run | Draw | Remark
+Statement = When | Assign | Let | If | For | Roll | Pick | Shuffle | Run | DrawShape | Remark
 
 
 # Lines of tables and examples
@@ -364,7 +364,7 @@ class Table(Named):
 
 
 @_node
-class Step(Named):
+class StepDeclaration(Named):
     parameters: tuple[Parameter, ...]
     body: tuple[Statement, ...] = ()
 
@@ -415,7 +415,7 @@ class Require(Line):
 
 
 Declaration = (
-    Option | TypeDeclaration | Dice | State | Def | Result | Table | Step | Setup | Rule | Move
+    Option | TypeDeclaration | Dice | State | Def | Result | Table | StepDeclaration | Setup | Rule | Move
     | Finish | Claim | Example | Picture
 )  # fmt: skip
 
@@ -491,7 +491,7 @@ def keyword(node: Declaration) -> str:
     """The word that starts this declaration."""
     if isinstance(node, Claim):
         return node.kind
-    return "type" if isinstance(node, TypeDeclaration) else type(node).__name__.lower()
+    return type(node).__name__.removesuffix("Declaration").lower()
 
 
 def enums(node: Node) -> Iterator[Enum]:

@@ -10,7 +10,7 @@ from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.ir.core import State
 from rulespec.ir.types import ListType, Type, Value
-from rulespec.runtime.machine import Option
+from rulespec.runtime.machine import Instance
 from rulespec.runtime.steps import Step
 
 _CELLS_NAMED = 3
@@ -20,7 +20,7 @@ def where(place: Place) -> str:
     return f"{PurePath(place.file).name}:{place.line}"
 
 
-def call(option: Option) -> str:
+def call(option: Instance) -> str:
     """An action as an example writes it: `advance(1, 2, 4)`."""
     action, args = option
     shown = [types.show(arg, p.type) for arg, p in zip(args, action.parameters, strict=True)]

@@ -69,13 +69,13 @@ RACE = """
     ("jammed", "unless", "method"),
     [("spins += 1", "", "exhaustive"), ("at[p] += 1", "and not jammed", "induction")],
 )
-def test_a_rare_trap_in_a_large_game(write, jammed, unless, method):
+def test_a_rare_dead_end_in_a_large_game(write, jammed, unless, method):
     found = check(write, RACE.format(jammed=jammed, unless=unless), "no_dead_end")
     assert (found.verdict, found.method) == ("fails", method)
     assert len(found.trace["steps"]) < 25
 
 
-def test_a_slow_way_out_is_no_trap(write):
+def test_a_slow_way_out_is_no_dead_end(write):
     found = check(write, RACE.format(jammed="at[p] += 1 if sum(d) == 3 else 0", unless=""), "no_dead_end")
     assert found.verdict == "tested"
 

@@ -9,7 +9,7 @@ from rulespec.checking.portfolio import Request
 from rulespec.checking.varying import prove_together
 from rulespec.errors import RulesError
 from rulespec.runtime.machine import Machine
-from rulespec.runtime.monitor import Watcher
+from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.outcomes import outcomes
 from rulespec.runtime.steps import Step
 from rulespec.smt.goals import EACH_STATE, Effort, Goal, Subject
@@ -79,25 +79,25 @@ def _prove(rules, facts, slicing, infer=True):
 
 
 def _not_inductive(rules, goal, setback):
-    """Where induction gave up with a doubt, the interpreter must break the claim from that very state."""
-    if not (doubt := setback.doubt):
+    """Where induction gave up with a cti, the interpreter must break the claim from that very state."""
+    if not (cti := setback.cti):
         return False
     game = rules.game
     machine = Machine(game)
-    watcher = Watcher(machine, [claim for claim in game.claims if claim.name == goal.name])
-    if doubt.stage == EACH_STATE:
-        shown = watcher.look(doubt.before)[1]
+    monitor = Monitor(machine, [claim for claim in game.claims if claim.name == goal.name])
+    if cti.stage == EACH_STATE:
+        shown = monitor.look(cti.before)[1]
     else:
-        action = game.actions.get(doubt.stage, game.setup)
+        action = game.actions.get(cti.stage, game.setup)
         if action is not game.setup:
-            situation = watcher.look(doubt.before)[0]
-            if not situation.goes_on or (action, doubt.args) not in situation.options:
-                raise Disagreement(f"{goal.name}: the step is not available in {doubt}")
-        ends = outcomes(machine, doubt.before, action, doubt.args)
-        steps = (Step(action, doubt.args, end.draws, doubt.before, end.after) for end in ends)
-        shown = {name for step in steps for name in watcher.judge(step)[1]}
+            situation = monitor.look(cti.before)[0]
+            if not situation.goes_on or (action, cti.args) not in situation.enabled:
+                raise Disagreement(f"{goal.name}: the step is not available in {cti}")
+        ends = outcomes(machine, cti.before, action, cti.args)
+        steps = (Step(action, cti.args, end.draws, cti.before, end.after) for end in ends)
+        shown = {name for step in steps for name in monitor.judge(step)[1]}
     if goal.name not in shown:
-        raise Disagreement(f"{goal.name} is not broken by {doubt}")
+        raise Disagreement(f"{goal.name} is not broken by {cti}")
     return True
 
 

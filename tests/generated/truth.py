@@ -73,7 +73,7 @@ def explore(game, limit):
         else:
             if len(set(situation.players)) > 1:
                 reach.broken.add("one_player_at_a_time")
-            for action, args in situation.options:
+            for action, args in situation.enabled:
                 reach.successors[state] |= after(state, action, args)
             waiting += reach.successors[state]
     return reach

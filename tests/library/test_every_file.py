@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import rulespec
-from rulespec.link import catalogue
+from rulespec import catalogue
 from rulespec.link.files import library
 from rulespec.syntax import tree as t
 

@@ -93,7 +93,7 @@ def play(rules, like, seed, steps):
     try:
         state = machine.start(chance)
         while (now := machine.situation(state)).goes_on and len(story) < steps:
-            action, args = now.options[chance.below(len(now.options))]
+            action, args = now.enabled[chance.below(len(now.enabled))]
             state = machine.apply(state, action, args, chance)
             story.append((action.name, args, now.players, [state[cell] for cell in cells]))
     except c.Fault as fault:

@@ -50,10 +50,10 @@ def story(rules, steps=400):
         state = machine.start(chance)
         while len(told) < steps:
             now = machine.situation(state)
-            told.append((state, now.kind, [(a.name, args) for a, args in now.options], now.results))
+            told.append((state, now.kind, [(a.name, args) for a, args in now.enabled], now.results))
             if not now.goes_on:
                 break
-            state = machine.apply(state, *now.options[chance.below(len(now.options))], chance)
+            state = machine.apply(state, *now.enabled[chance.below(len(now.enabled))], chance)
     except c.Fault as fault:
         told.append(fault.site.kind)
     return told

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 import rulespec
-from rulespec.link.catalogue import house_rules
+from rulespec.catalogue import house_rules
 from rulespec.pictures.lints import picture_problems
 from rulespec.pictures.picture import pictures
 from rulespec.runtime.machine import Machine
@@ -47,7 +47,7 @@ class Board:
         throw = {"throwing": False, "total": 1, "unused_throw[1]": 1}
         state = self.state({**throw, "at[1, 1]": step - 1, "at[2, 1]": rival})
         cell = self.game.cell_names.index("at[2, 1]")
-        options = self.machine.situation(state).options
+        options = self.machine.situation(state).enabled
         moves = [(action, args) for action, args in options if (action.name, args) == ("advance", (1, 1, 1))]
         return any(self.machine.apply(state, *move, None)[cell] == 0 for move in moves)
 

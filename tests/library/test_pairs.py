@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulespec.link.catalogue import house_rules
+from rulespec.catalogue import house_rules
 from tools import stack_pairs
 
 RULES = {rule.name: rule for game in ("bunko", "pachisi") for rule in house_rules(game)}

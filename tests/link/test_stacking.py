@@ -61,7 +61,7 @@ def after(rules, steps=1):
     machine = Machine(rules.game)
     state = machine.start(FirstChance())
     for _ in range(steps):
-        state = machine.apply(state, *machine.situation(state).options[0], FirstChance())
+        state = machine.apply(state, *machine.situation(state).enabled[0], FirstChance())
     return dict(zip(rules.game.cell_names, state, strict=True))
 
 

@@ -11,7 +11,7 @@ import pytest
 import rulespec
 from rulespec import limits
 from rulespec import limits as text_limits
-from rulespec.runtime import trace_text
+from rulespec.runtime import trace_text, traces
 from tests.lower.excesses import HEAD, QUICK, SLOW, backwards, chain, each
 
 
@@ -62,8 +62,8 @@ def test_just_inside_the_limits_a_program_needs_no_setting_of_its_own(write):
     paths = [write(f"{HEAD}{text}\nrule r: x += 1 + 0 * f", name) for name, text in INSIDE.items()]
     script = (
         "import sys, rulespec\n"
-        "from rulespec.engine.chance import FirstChance\n"
-        "from rulespec.engine.machine import Machine\n"
+        "from rulespec.runtime.chance import FirstChance\n"
+        "from rulespec.runtime.machine import Machine\n"
         "for path in sys.argv[1:]:\n"
         "    sys.setrecursionlimit(1000)\n"
         "    m = Machine(rulespec.load(path).game)\n"

@@ -127,9 +127,9 @@ def told(machine, state):
     if found.kind == "moves":
         return "moves", [
             (move.name, arguments(move, args), written(player, move.by.body.type))
-            for (move, args), player in zip(found.options, found.players, strict=True)
+            for (move, args), player in zip(found.enabled, found.players, strict=True)
         ]
-    return found.kind, list(found.results) or [rule.name for rule, _ in found.options]
+    return found.kind, list(found.results) or [rule.name for rule, _ in found.enabled]
 
 
 def arguments(action, args):

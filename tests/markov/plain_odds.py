@@ -40,7 +40,7 @@ def plain_graph(game, limit=math.inf):
         except c.Fault:
             return "fault", set(), []
         if now.goes_on:
-            return "goes on", set(now.players), [choice(state, *option) for option in now.options]
+            return "goes on", set(now.players), [choice(state, *option) for option in now.enabled]
         return now.results if now.kind == "finished" else now.kind, set(), []
 
     nodes = {START: ("goes on", set(), [choice(game.start, game.setup, ())]), FAULT: ("fault", set(), [])}

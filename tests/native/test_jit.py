@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from rulespec.native import jit
-from rulespec.native.fuzz import hunt
+from rulespec.native.fuzz import fuzz
 from rulespec.simulation.monte_carlo import simulate
 
 COIN = """
@@ -38,7 +38,7 @@ def test_without_llvmlite_the_interpreter_plays_and_says_so(game, monkeypatch):
     found = simulate(rules, games=1000)
     assert (found.engine, found.results) == ("interpreter", wanted.results)
     assert "llvmlite is not installed" in found.notes[0]
-    assert hunt(rules.game, [], 0, 100) is None
+    assert fuzz(rules.game, [], 0, 100) is None
 
 
 def test_rules_too_large_to_compile_are_interpreted(game, monkeypatch):

@@ -37,7 +37,7 @@ def situation(text):
         found = machine.situation(machine.game.start)
     except c.Fault as fault:
         return fault.site.kind
-    return found.kind, *(action.name for action, _ in found.options)
+    return found.kind, *(action.name for action, _ in found.enabled)
 
 
 @pytest.mark.parametrize(

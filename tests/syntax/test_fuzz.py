@@ -108,7 +108,7 @@ def play_a_little(rules):
     review, chance = Review(rules, Machine(rules.game)), SeededChance(0)
     review.follow(set_up(review.machine, chance))
     while review.ending == "unfinished" and review.steps < 10:
-        review.follow(take(review.machine, review.state, *review.situation.options[-1], chance))
+        review.follow(take(review.machine, review.state, *review.situation.enabled[-1], chance))
     for entry in rules.entries(t.Example):
         Examiner(rules, review.machine).finding(entry.node.name.text)
 

@@ -1,4 +1,4 @@
-"""From a chain to the figures: how play ends, how long it lasts, and the mean of each result."""
+"""Absorption probabilities and expected values of a chain: how play ends, its length, and its results."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Solves a chain's equations in floating point. Nothing here is trusted: each answer is only a guess."""
+"""Solves a chain's equations in floating point, by preconditioned BiCGSTAB. Each answer is only a guess."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Turns floating-point guesses into answers of any precision, with an error that is known exactly.
+"""Iterative refinement: from floating-point guesses to any precision, with an error known exactly.
 
 The equations have whole numbers only. A solution is kept as whole numbers over a power of two, and what it
 leaves over is worked out without rounding. The guesser then solves for that, which gives the next digits.

@@ -1,4 +1,4 @@
-"""Solves a small chain's equations as fractions, within an allowance of work."""
+"""Solves a small chain as fractions: by rational reconstruction, or else Gaussian elimination."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A quick, unchecked idea of each node's worth under best play, for strategy iteration to start from."""
+"""Topological value iteration: an unchecked worth for each node, for strategy iteration to start from."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Finds the equal columns of a matrix of whole numbers."""
+"""Groups the equal columns of a matrix of whole numbers, by sorting."""
 
 from __future__ import annotations
 

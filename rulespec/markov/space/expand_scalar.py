@@ -7,13 +7,13 @@ import math
 from rulespec.ir import core as c
 from rulespec.markov.space import graph as g
 from rulespec.markov.space.lanes import Crowded
-from rulespec.runtime.machine import Machine, Option
+from rulespec.runtime.machine import Instance, Machine
 from rulespec.runtime.outcomes import outcomes
 
 _ENDINGS = {"stuck": g.STUCK, "clash": g.CLASH}
 
 
-class Singly:
+class ScalarExpander:
     """Its methods raise `Crowded` past `most` outcomes, before they change the graph."""
 
     def __init__(self, machine: Machine, builder: g.Builder) -> None:
@@ -35,14 +35,14 @@ class Singly:
         if situation.kind == "finished":
             builder.add_node(g.FINISHED + builder.results_number(tuple(map(int, situation.results))))
         elif situation.kind == "rule":
-            self._fill(state, situation.options, g.NOBODY, most)
+            self._fill(state, situation.enabled, g.NOBODY, most)
         elif situation.kind == "moves":
             players = {builder.player_number(int(player)) for player in situation.players}
-            self._fill(state, situation.options, players.pop() if len(players) == 1 else g.SEVERAL, most)
+            self._fill(state, situation.enabled, players.pop() if len(players) == 1 else g.SEVERAL, most)
         else:
             builder.add_node(_ENDINGS[situation.kind])
 
-    def _fill(self, state: c.State, options: tuple[Option, ...], mover: int, most: int) -> None:
+    def _fill(self, state: c.State, options: tuple[Instance, ...], mover: int, most: int) -> None:
         choices, tried = [], 0
         for action, args in options:
             ends: dict[c.State | None, tuple[int, int]] = {}

@@ -83,7 +83,7 @@ def _moves(game: c.Game, values: Values, moving: Lanes, whole: Lanes) -> Iterato
             yield Offer(move, legal.back_to(whole), args, by)
 
 
-class Batches:
+class VectorExpander:
     """Its methods raise `Crowded` or `TooLarge` before they change the graph."""
 
     def __init__(self, game: c.Game, builder: g.Builder) -> None:

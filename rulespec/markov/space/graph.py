@@ -1,4 +1,4 @@
-"""The states of a game as numbered nodes. A node has choices, and a choice has edges with chances."""
+"""The state graph in compressed sparse rows. A node has choices, and a choice has edges with chances."""
 
 from __future__ import annotations
 

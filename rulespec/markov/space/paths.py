@@ -11,7 +11,7 @@ from scipy.sparse import csgraph
 from rulespec.ir import core as c
 from rulespec.markov.space import graph as g
 from rulespec.markov.space.graph import Array
-from rulespec.runtime.machine import Machine, Option
+from rulespec.runtime.machine import Instance, Machine
 from rulespec.runtime.outcomes import outcomes
 from rulespec.runtime.steps import Step
 
@@ -29,8 +29,8 @@ def shortest_play(
     steps: list[Step] = []
     state, allowance = machine.game.start, _MOST_OUTCOMES + len(path)
     for node, following in itertools.pairwise(reversed(path)):
-        options: tuple[Option, ...] = (
-            machine.situation(state).options if steps else ((machine.game.setup, ()),)
+        options: tuple[Instance, ...] = (
+            machine.situation(state).enabled if steps else ((machine.game.setup, ()),)
         )
         action, args = options[_choice(graph, chosen, node, following)]
         wanted = None if following == g.AFTER_FAULT else graph.store.state(following)

@@ -10,8 +10,8 @@ import numpy as np
 from rulespec.errors import RulesError, error
 from rulespec.ir import core as c
 from rulespec.markov.space import graph as g
-from rulespec.markov.space.expand_scalar import Singly
-from rulespec.markov.space.expand_vector import Batches
+from rulespec.markov.space.expand_scalar import ScalarExpander
+from rulespec.markov.space.expand_vector import VectorExpander
 from rulespec.markov.space.lanes import Crowded
 from rulespec.markov.space.size_estimate import Scouts, endless_counter
 from rulespec.markov.space.store import StateStore, TooLarge, matrix
@@ -73,8 +73,8 @@ class _Search:
         self.engine = engine
         self.store = StateStore(game, g.FIRST_STATE)
         self.builder = g.Builder(self.store)
-        self.singly = Singly(Machine(game), self.builder)
-        self.batches = Batches(game, self.builder)
+        self.scalar = ScalarExpander(Machine(game), self.builder)
+        self.vector = VectorExpander(game, self.builder)
         self.scouts = Scouts(game, limit)
         self.batch_size = 16
         self.outcomes_per_state = 1.0
@@ -99,25 +99,25 @@ class _Search:
     def _set_up(self) -> None:
         if self.engine != "interpreter":
             try:
-                return self.batches.set_up(matrix([self.game.start]))
+                return self.vector.set_up(matrix([self.game.start]))
             except Crowded:
                 self._scout()
                 raise
             except TooLarge:
                 pass
-        self.singly.set_up(_SLOW_OUTCOMES)
+        self.scalar.set_up(_SLOW_OUTCOMES)
 
     def _few(self, waiting: int) -> bool:
         return self.engine == "either" and waiting * self.outcomes_per_state < _BATCH_OUTCOMES
 
     def _follow_few(self) -> None:
         """Go on state by state for a while, as long as few are waiting."""
-        builder, start, tried = self.builder, self.builder.filled, self.singly.tried
+        builder, start, tried = self.builder, self.builder.filled, self.scalar.tried
         try:
             while (waiting := len(self.store) - builder.filled) and self._few(waiting):
                 self._note_depth()
-                self.singly.expand(self.store.state(builder.filled), _BATCH_OUTCOMES)
-                self.outcomes_per_state = 1 + (self.singly.tried - tried) / (builder.filled - start)
+                self.scalar.expand(self.store.state(builder.filled), _BATCH_OUTCOMES)
+                self.outcomes_per_state = 1 + (self.scalar.tried - tried) / (builder.filled - start)
                 if builder.filled - start == _LOOK_FOR_COUNTERS:
                     break
         except Crowded:
@@ -128,7 +128,7 @@ class _Search:
         self._note_depth()
         if self.engine != "interpreter":
             try:
-                self.batches.expand(self.store.cells(start, start + size))
+                self.vector.expand(self.store.cells(start, start + size))
             except Crowded:
                 if size == 1:
                     raise
@@ -138,12 +138,12 @@ class _Search:
                 pass
             else:
                 fitting = (
-                    size * _BATCH_WORDS // max(self.batches.values.room.peak, size * self.store.state_bytes)
+                    size * _BATCH_WORDS // max(self.vector.values.room.peak, size * self.store.state_bytes)
                 )
                 self.batch_size = max(1, min(4 * self.batch_size, fitting))
                 return
         for node in range(start, start + size):
-            self.singly.expand(self.store.state(node), _SLOW_OUTCOMES)
+            self.scalar.expand(self.store.state(node), _SLOW_OUTCOMES)
             self._keep_sizes()
 
     def _note_depth(self) -> None:
@@ -155,7 +155,7 @@ class _Search:
         states = len(self.store) - g.FIRST_STATE
         if not self.counters_tried and states > min(self.limit, _LOOK_FOR_COUNTERS):
             self.counters_tried = True
-            if counter := endless_counter(self.singly.machine):
+            if counter := endless_counter(self.scalar.machine):
                 hint = f"or, if the game is otherwise small, do without `{counter.name}`"
                 raise TooMany(f"no end of states, because `{counter.name}` can keep growing", hint)
         self._keep_sizes()

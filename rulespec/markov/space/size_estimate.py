@@ -1,4 +1,4 @@
-"""Two ways to see early that a game has too many states, without building them."""
+"""Sees early that a game has too many states: by a pumping argument, or by the birthday paradox."""
 
 from __future__ import annotations
 
@@ -69,7 +69,7 @@ def _play(machine: Machine, chance: Callable[[], Chance], steps: int) -> Iterato
             situation = machine.situation(state)
             if not situation.goes_on:
                 return
-            state = machine.apply(state, *situation.options[chooser.below(len(situation.options))], chance())
+            state = machine.apply(state, *situation.enabled[chooser.below(len(situation.enabled))], chance())
 
 
 def _tallies(game: c.Game) -> list[c.Variable]:
