@@ -17,9 +17,8 @@ from collections.abc import Sequence
 import psutil
 
 import rulespec
-from rulespec.runtime.monitor import SAFETY
-from rulespec.smt.goals import Effort, Goal, Subject
-from rulespec.smt.houdini import Induction, claim_goal
+from rulespec.smt.goals import Effort, Subject, safety_goals
+from rulespec.smt.houdini import Induction
 from rulespec.workers import OutOfTime, Pool
 
 # The game, its options, an option to vary, and the target in seconds.
@@ -52,12 +51,9 @@ def plain(game: str, options: dict[str, object], vary: str, seconds: float) -> s
     with Pool(1) as pool:
         for choice in choices:
             rules = base.with_options(choice)
-            invariants = [claim_goal(rules, k.name) for k in rules.game.claims if k.kind == "invariant"]
-            goals = [*(Goal("builtin", name) for name in SAFETY), *invariants]
+            goals = safety_goals(rules.game)
             wanted += len(goals)
-            induction = Induction(
-                rules, Subject(rules.stack, rules.settings), invariants, pool, began + seconds
-            )
+            induction = Induction(Subject(rules), pool, began + seconds)
             with contextlib.suppress(OutOfTime):
                 if time.monotonic() < began + seconds:
                     induction.prove(goals, Effort(work=10**9, infer=False, slicing=False))

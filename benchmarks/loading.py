@@ -26,7 +26,7 @@ try:
     resource.setrlimit(resource.RLIMIT_AS, ({CAP}, {CAP}))
 except (ImportError, ValueError):
     resource = None
-from rulespec.model.rules import load
+from rulespec.loading import load
 from rulespec.errors import RulesError
 load("craps")
 start, outcome = time.process_time(), "loaded"

@@ -32,7 +32,7 @@ RACES = [
 PEAK = """
 import resource, sys
 import rulespec
-from rulespec.chances.simulation import simulate
+from rulespec.simulation.monte_carlo import simulate
 simulate(rulespec.load(sys.argv[1]), games=int(sys.argv[2]))
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 """

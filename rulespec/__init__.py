@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from rulespec.checking.report import Finding, Report
     from rulespec.checking.run import check
     from rulespec.errors import Problem, RulesError
-    from rulespec.lower.rules import Rules, load
+    from rulespec.loading import load
+    from rulespec.lower.rules import Rules
     from rulespec.markov.exact import Odds, odds
     from rulespec.rulebook.publish import Book, book
     from rulespec.simulation.monte_carlo import Simulation, simulate
@@ -30,7 +31,7 @@ _HOMES = {
     "Simulation": "rulespec.simulation.monte_carlo",
     "book": "rulespec.rulebook.publish",
     "check": "rulespec.checking.run",
-    "load": "rulespec.lower.rules",
+    "load": "rulespec.loading",
     "odds": "rulespec.markov.exact",
     "simulate": "rulespec.simulation.monte_carlo",
 }

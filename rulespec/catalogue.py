@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rulespec.decoding import read_text
 from rulespec.link.files import LIBRARY, library
-from rulespec.lower.rules import load
+from rulespec.loading import load
 from rulespec.syntax import tree as t
 from rulespec.syntax.parser import parse
 

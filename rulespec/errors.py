@@ -95,3 +95,9 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A hint that names the closest known word, or nothing if none is close."""
     found = closest(word, known)
     return f"did you mean `{found}`?" if found else ""
+
+
+def a_kind(keyword: str) -> str:
+    """A declaration's keyword with its article."""
+    special = {"dice": "a set of dice", "state": "part of the state", "possible": "a `possible` claim"}
+    return special.get(keyword) or f"{'an' if keyword[0] in 'aeiou' else 'a'} {keyword}"

@@ -32,6 +32,12 @@ LIST_ITEMS = 100_000
 LOOP_VARIABLES = 16
 LOCALS = 2_000
 
+TRACE_BYTES = 20_000_000
+TRACE_NESTING = 50
+TRACE_STEPS = 250_000
+# A replay keeps the state after each step.
+TRACE_CELLS = 50_000_000
+
 # How many numbers with no upper end may be multiplied together.
 FACTORS = 32
 

@@ -15,8 +15,7 @@ from rulespec.checking.run import check
 from rulespec.cli.console import render
 from rulespec.cli.verdicts import report_lines
 from rulespec.errors import RulesError
-from rulespec.lower.rules import load
-from rulespec.rulebook.advice import prose_warnings
+from rulespec.loading import load
 
 
 class RulesWarning(UserWarning):
@@ -46,7 +45,7 @@ class RulesFile(pytest.File):
             )
         except RulesError as failure:
             return failure
-        for problem in (*report.warnings, *prose_warnings(self.rules)):
+        for problem in report.warnings:
             file, line = (problem.place.file, problem.place.line) if problem.place else (str(self.path), 1)
             warnings.warn_explicit(f"{problem.message} [{problem.code}]", RulesWarning, file, line)
         return report
@@ -69,9 +68,12 @@ class Check(pytest.Item):
             pytest.fail("\n".join(lines).strip(), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        entry = self.parent.rules.stack.named.get(self.name)
-        own = entry is not None and entry.node.place.file == str(self.path)
-        return self.path, entry.node.place.line - 1 if entry and own else 0, self.name
+        symbol = self.parent.rules.symbols.get(self.name)
+        return (
+            self.path,
+            symbol.place.line - 1 if symbol and symbol.place.file == str(self.path) else 0,
+            self.name,
+        )
 
 
 def _told(failure: RulesError) -> str:

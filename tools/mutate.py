@@ -28,9 +28,8 @@ from rulespec.checking.random_testing import play_natively, play_unplanned
 from rulespec.checking.single import check_once
 from rulespec.link.files import library
 from rulespec.lower.rules import Rules
-from rulespec.runtime.monitor import SAFETY
-from rulespec.smt.goals import Effort, Goal, Subject
-from rulespec.smt.houdini import Induction, claim_goal
+from rulespec.smt.goals import Effort, Subject, safety_goals
+from rulespec.smt.houdini import Induction
 from rulespec.workers import OutOfTime, Pool, cores
 
 TESTING_STEPS = 20_000_000
@@ -107,10 +106,8 @@ def judge(timeout: float, mutant: Mutant) -> tuple[Counter[str], str]:
 def _judged(mutant: Mutant, timeout: float, pool: Pool) -> tuple[Counter[str], str]:
     began = time.monotonic()
     rules = mutant.load()
-    invariants = [claim_goal(rules, claim.name) for claim in rules.game.claims if claim.kind == "invariant"]
-    goals = [*(Goal("builtin", name) for name in SAFETY), *invariants]
-    subject = Subject(rules.stack, rules.settings, cache=True)
-    induction = Induction(rules, subject, invariants, pool, Clock.after(timeout / 4).deadline)
+    goals = safety_goals(rules.game)
+    induction = Induction(Subject(rules, cache=True), pool, Clock.after(timeout / 4).deadline)
     with contextlib.suppress(OutOfTime):
         induction.prove(goals, Effort(work=3_000_000, infer=False))
     proved = {goal.name for goal in goals if induction.proved(goal)}

@@ -10,13 +10,12 @@ from rulespec.checking.evidence import Evidence
 from rulespec.checking.explore import explore
 from rulespec.ir import build
 from rulespec.ir import core as c
-from rulespec.lower.rules import Rules
-from rulespec.runtime.monitor import STOPPING
+from rulespec.ir.builtins import STOPPING
+from rulespec.ir.program import Program
 from rulespec.runtime.seeded import SeededChance
 from rulespec.runtime.steps import Step, take
-from rulespec.smt.goals import Effort, Goal
+from rulespec.smt.goals import NEVER_FINISHES, Effort
 from rulespec.smt.houdini import Induction
-from rulespec.syntax import tree as t
 
 _EXPLORATION_STEPS = 30_000
 _PROBE_STEPS = 4_000
@@ -31,11 +30,6 @@ class DeadEnd:
     method: str
     region: c.Expr | None = None
     reasons: tuple[str, ...] = ()
-
-
-def never_finishes(rules: Rules) -> Goal:
-    finish = next(entry.node for entry in rules.stack.entries if isinstance(entry.node, t.Finish))
-    return Goal("never", "can_finish", finish.condition)
 
 
 def probe(evidence: Evidence, plays: Iterator[Sequence[Step]], allowance: int, seed: int) -> None:
@@ -82,10 +76,10 @@ def by_search(evidence: Evidence) -> DeadEnd | None:
 
 
 def by_proof(
-    evidence: Evidence, rules: Rules, induction_from: Callable[[c.State], Induction]
+    evidence: Evidence, rules: Program, induction_from: Callable[[c.State], Induction]
 ) -> DeadEnd | None:
     """Takes a suspect's last state for the start of play, and proves that the finish never comes."""
-    goal = never_finishes(rules)
+    goal = NEVER_FINISHES
     for play in evidence.unfinished[:2]:
         if isinstance(state := play[-1].after, c.Fault):
             continue

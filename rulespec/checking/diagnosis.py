@@ -8,16 +8,15 @@ from typing import cast
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.evaluator import Evaluator, Locals
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.steps import Step
-from rulespec.syntax import tree as t
 from rulespec.text import narration
 
 _MOST_FACTS = 6
 
 
-def explain(rules: Rules, machine: Machine, name: str, steps: Sequence[Step]) -> str:
+def explain(rules: Program, machine: Machine, name: str, steps: Sequence[Step]) -> str:
     """Why the last step shows that the check `name` fails. `machine` watches its stores."""
     game, last = machine.game, steps[-1]
     state = last.after
@@ -53,16 +52,16 @@ def _read_by(game: c.Game, *nodes: traversal.Node) -> list[c.Variable]:
     return [variable for variable in game.variables if variable in reads]
 
 
-def _fault(rules: Rules, fault: c.Fault) -> str:
+def _fault(rules: Program, fault: c.Fault) -> str:
     if fault.site.kind != "tables_agree":
         return narration.fault(fault)
-    cases = rules.stack.named[fault.site.owner.removeprefix("table ")].cases
+    cases = rules.symbols[fault.site.owner.removeprefix("table ")].cases
     other = types.show(fault.details[-3], fault.site.detail_types[-3])
-    places = f"{narration.where(cases[other].node.place)} and {narration.where(fault.site.place)}"
+    places = f"{narration.where(cases[other])} and {narration.where(fault.site.place)}"
     return f"{fault} ({places}). Narrow a `when`, or say which case wins with `overrides`"
 
 
-def _broken_claim(rules: Rules, claim: c.Claim, steps: Sequence[Step], state: c.State) -> str:
+def _broken_claim(rules: Program, claim: c.Claim, steps: Sequence[Step], state: c.State) -> str:
     game = rules.game
     old = steps[-1].before if len(steps) > 1 else state
     blame = _Blame(game, state, old)
@@ -81,7 +80,7 @@ def _broken_claim(rules: Rules, claim: c.Claim, steps: Sequence[Step], state: c.
             lines.append(
                 f"`{variable.name}` was last written by {store.owner}, {narration.where(store.place)}"
             )
-        elif isinstance((entry := rules.stack.named.get(variable.name)) and entry.node, t.State):
+        elif rules.symbols[variable.name].kind == "state":
             lines.append(f"`{variable.name}` is as it started")
     return "\n".join(lines)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rulespec.checking.report import Finding, blank
 from rulespec.errors import RulesError
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.runtime.example_runs import run_example
 from rulespec.runtime.machine import Machine
 from rulespec.text import narration
@@ -15,27 +15,23 @@ from rulespec.text import narration
 class Examiner:
     """Runs the examples of one game. Those that share their options share a machine."""
 
-    def __init__(self, rules: Rules, machine: Machine | None = None) -> None:
+    def __init__(self, rules: Program, machine: Machine | None = None) -> None:
         self.rules = rules
         self._machines = {rules: machine} if machine else {}
 
     def finding(self, name: str) -> Finding:
         rules = self.rules
-        entry = rules.stack.named[name]
         passed = replace(blank(rules, name), verdict="holds", method="example")
         if not (failure := self._failure(rules, name)):
             return passed
-        try:
-            own = rules.of_file(entry.origin)
-        except RulesError:
-            own = rules
+        own = rules.home_of(name)
         if own is rules or self._failure(own, name):
             return replace(passed, verdict="fails", message=failure)
         return replace(
             passed, verdict="changed", message=f"It is true of {own.title}, but not here. {failure}"
         )
 
-    def _failure(self, rules: Rules, name: str) -> str:
+    def _failure(self, rules: Program, name: str) -> str:
         try:
             example = rules.example(name)
         except RulesError as failure:

@@ -9,8 +9,8 @@ from rulespec.checking.diagnosis import explain
 from rulespec.checking.portfolio import Portfolio
 from rulespec.checking.report import Finding, blank
 from rulespec.ir import types
+from rulespec.ir.builtins import STOPPING
 from rulespec.runtime.machine import Machine
-from rulespec.runtime.monitor import STOPPING
 from rulespec.runtime.steps import Step
 from rulespec.runtime.traces import replay, trace_json
 from rulespec.smt.goals import CTI, EACH_STATE

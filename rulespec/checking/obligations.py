@@ -8,13 +8,13 @@ from collections.abc import Callable
 from rulespec.checking.evidence import Clock, silent
 from rulespec.checking.portfolio import Portfolio, Request
 from rulespec.checking.single import PATIENCE
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.smt import jobs
 from rulespec.smt.goals import Effort
 from rulespec.workers import OutOfTime, Pool, cores
 
 
-def smtlib_files(rules: Rules, progress: Callable[[str], None] = silent) -> dict[str, str]:
+def smtlib_files(rules: Program, progress: Callable[[str], None] = silent) -> dict[str, str]:
     """A script for each safety check and helper, in each action that could break it, by file name."""
     with Pool(cores()) as pool:
         portfolio = Portfolio(rules, Request((), cache=False), Clock.after(PATIENCE, progress), pool)

@@ -12,11 +12,11 @@ from rulespec.checking.evidence import Clock, Evidence
 from rulespec.checking.explore import Exploration, explore, state_bound, too_many_openings
 from rulespec.checking.falsify import Falsifier
 from rulespec.ir import core as c
-from rulespec.lower.rules import Rules
-from rulespec.runtime.monitor import SAFETY, STOPPING
+from rulespec.ir.builtins import SAFETY, STOPPING
+from rulespec.ir.program import Program
 from rulespec.smt import jobs
-from rulespec.smt.goals import Effort, Goal, Subject
-from rulespec.smt.houdini import Induction, claim_goal
+from rulespec.smt.goals import NEVER_FINISHES, Effort, Goal, Subject, claim_goal
+from rulespec.smt.houdini import Induction
 from rulespec.workers import OutOfTime, Pool
 
 # Allowances, in steps of play.
@@ -52,7 +52,7 @@ class Portfolio:
     `never` has the checks that no play can show, each with the method and the helpers that it used.
     """
 
-    def __init__(self, rules: Rules, request: Request, clock: Clock, pool: Pool) -> None:
+    def __init__(self, rules: Program, request: Request, clock: Clock, pool: Pool) -> None:
         self.rules = rules
         self.game = game = rules.game
         self.request = request
@@ -61,11 +61,11 @@ class Portfolio:
         premises = [suspect.claim for suspect in self.suspects if suspect.claim]
         self.evidence = Evidence(game, [*game.claims, *premises], clock)
         self.goals = {name: Goal("builtin", name) for name in SAFETY}
-        self.goals |= {claim.name: claim_goal(rules, claim.name) for claim in game.claims}
-        self.goals["can_finish"] = dead_ends.never_finishes(rules)
+        self.goals |= {claim.name: claim_goal(claim) for claim in game.claims}
+        self.goals["can_finish"] = NEVER_FINISHES
         cases = frozenset(suspect.goal.name for suspect in self.suspects if suspect.goal.kind == "unused")
-        self.subject = Subject(rules.stack, rules.settings, cache=request.cache, cases=cases)
-        self.induction = self._induction(self.subject, [g for g in self.goals.values() if g.kind == "always"])
+        self.subject = Subject(rules, cache=request.cache, cases=cases)
+        self.induction = self._induction(self.subject)
         self.falsifier = Falsifier(self.evidence, self.goals, self.induction, request.seed)
         self.never = {name: ("induction", helpers) for name, helpers in (request.proved or {}).items()}
         self.evidence.monitor.forget(self.never)
@@ -147,9 +147,9 @@ class Portfolio:
 
     # Proof
 
-    def _induction(self, subject: Subject, on_offer: Sequence[Goal]) -> Induction:
+    def _induction(self, subject: Subject) -> Induction:
         clock = self.evidence.clock
-        return Induction(self.rules, subject, on_offer, self.pool, clock.deadline, clock.progress)
+        return Induction(subject, self.pool, clock.deadline, clock.progress)
 
     def _prove(self, names: Sequence[str], effort: Effort, patience: int = 40) -> None:
         self.falsifier.shorten_new()
@@ -236,7 +236,7 @@ class Portfolio:
             self.dead_end = self.falsifier.shortened_dead_end(self.dead_end)
 
     def _induction_from(self, start: c.State) -> Induction:
-        return self._induction(replace(self.subject, start=start), [])
+        return self._induction(replace(self.subject, start=start))
 
     # Warnings
 

@@ -4,27 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, cast
 
 from rulespec.errors import Place, Problem
-from rulespec.syntax import tree as t
-
-if TYPE_CHECKING:
-    from rulespec.lower.rules import Rules
+from rulespec.ir.builtins import CHECKS
+from rulespec.ir.program import Program
 
 Kind = Literal["builtin", "invariant", "possible", "example"]
 Verdict = Literal["holds", "fails", "open", "tested", "changed"]
-
-BUILT_IN_WORDS = {
-    "never_stuck": "Until the finish, a rule applies or a move is legal.",
-    "one_rule_at_a_time": "Two rules never apply at once.",
-    "one_player_at_a_time": "When it is time to move, all legal moves are by one player.",
-    "in_range": "No value leaves its range.",
-    "tables_complete": "Every use of a table finds a case.",
-    "tables_agree": "Cases that apply together give the same value.",
-    "can_finish": "Some play reaches the finish.",
-    "no_dead_end": "Whatever has happened, the game can still finish.",
-}
 
 
 @dataclass(frozen=True)
@@ -102,19 +89,16 @@ class Report:
         }
 
 
-def example_names(rules: Rules) -> list[str]:
-    return [name for name, entry in rules.stack.named.items() if isinstance(entry.node, t.Example)]
-
-
-def check_names(rules: Rules) -> list[str]:
+def check_names(rules: Program) -> list[str]:
     """The checks of a game, in the order of its report."""
-    return [*BUILT_IN_WORDS, *(claim.name for claim in rules.game.claims), *example_names(rules)]
+    return [*CHECKS, *(claim.name for claim in rules.game.claims), *rules.names("example")]
 
 
-def blank(rules: Rules, name: str) -> Finding:
+def blank(rules: Program, name: str) -> Finding:
     """A check of which nothing is known yet."""
-    if name in BUILT_IN_WORDS:
-        return Finding(name, "builtin", "open", "testing", BUILT_IN_WORDS[name])
-    entry = rules.stack.named[name]
-    kind: Kind = entry.node.kind if isinstance(entry.node, t.Claim) else "example"
-    return Finding(name, kind, "open", "testing", " ".join(rules.words(entry.prose)), entry.node.place)
+    if name in CHECKS:
+        return Finding(name, "builtin", "open", "testing", CHECKS[name])
+    symbol = rules.symbols[name]
+    return Finding(
+        name, cast(Kind, symbol.kind), "open", "testing", " ".join(rules.prose(name)), symbol.place
+    )

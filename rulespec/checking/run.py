@@ -10,12 +10,12 @@ from dataclasses import replace
 
 from rulespec.checking.report import Report, check_names
 from rulespec.errors import did_you_mean, error
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.storage import Cache, code_stamp
 
 
 def check(
-    rules: Rules,
+    rules: Program,
     *,
     quick: bool = False,
     only: Sequence[str] = (),
@@ -64,18 +64,18 @@ def check(
     return replace(report, seconds=time.monotonic() - began)
 
 
-def _wanted(rules: Rules, only: Sequence[str]) -> tuple[str, ...]:
+def _wanted(rules: Program, only: Sequence[str]) -> tuple[str, ...]:
     names = check_names(rules)
     for name in only:
         if name not in names:
             hint = did_you_mean(name, names) or f"its checks are: {', '.join(names)}"
-            place = rules.stack.asked[0].tree.header.place
+            place = rules.asked[0].place
             raise error("unknown-name", f"{rules.title} has no check `{name}`", place, hint)
     return tuple(name for name in names if not only or name in only)
 
 
-def _key(rules: Rules, *how: object) -> str:
-    files = [(str(file.path), file.reference, file.text) for file in rules.stack.files]
-    asked = [str(file.path) for file in rules.stack.asked]
+def _key(rules: Program, *how: object) -> str:
     versions = code_stamp("."), importlib.metadata.version("z3-solver")
-    return ascii((versions, files, asked, sorted(rules.settings.items()), how))
+    return ascii(
+        (versions, rules.sources, [file.path for file in rules.asked], sorted(rules.settings.items()), how)
+    )

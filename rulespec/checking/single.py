@@ -6,8 +6,8 @@ from rulespec.checking.evidence import Clock
 from rulespec.checking.example_verdicts import Examiner
 from rulespec.checking.findings import finding
 from rulespec.checking.portfolio import Portfolio, Request
-from rulespec.checking.report import Report, example_names
-from rulespec.lower.rules import Rules
+from rulespec.checking.report import Report
+from rulespec.ir.program import Program
 from rulespec.pictures.lints import picture_problems
 from rulespec.workers import Pool
 
@@ -15,11 +15,11 @@ from rulespec.workers import Pool
 PATIENCE = 600
 
 
-def check_once(rules: Rules, request: Request, clock: Clock, pool: Pool) -> Report:
+def check_once(rules: Program, request: Request, clock: Clock, pool: Pool) -> Report:
     examiner = Examiner(rules)
-    examples = example_names(rules)
+    examples = rules.names("example")
     found = {name: examiner.finding(name) for name in request.names if name in examples}
-    warnings = [*rules.warnings, *picture_problems(rules)]
+    warnings = [*rules.warnings, *rules.lints(), *picture_problems(rules)]
     if claims := [name for name in request.names if name not in found]:
         portfolio = Portfolio(
             rules, request, clock if clock.deadline else Clock.after(PATIENCE, clock.progress), pool

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rulespec.checking.evidence import Evidence
-from rulespec.errors import Problem, RulesError
+from rulespec.errors import Problem
 from rulespec.ir import core as c
 from rulespec.ir import traversal
-from rulespec.lower.rules import Rules
-from rulespec.smt.goals import Goal
-from rulespec.syntax import tree as t
+from rulespec.ir.program import Program
+from rulespec.smt.goals import PREMISE, Goal
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Suspect:
         return self.goal.name in seen
 
 
-def suspects(rules: Rules) -> list[Suspect]:
+def suspects(rules: Program) -> list[Suspect]:
     return [*_actions(rules.game), *_cases(rules.game), *_premises(rules)]
 
 
@@ -53,33 +52,14 @@ def _cases(game: c.Game) -> Iterator[Suspect]:
             yield Suspect(Goal("unused", label), Problem("never-applies", message, place, hint))
 
 
-def _premises(rules: Rules) -> Iterator[Suspect]:
+def _premises(rules: Program) -> Iterator[Suspect]:
     for claim in rules.game.claims:
-        node = rules.stack.named[claim.name].node
-        if isinstance(node, t.Claim) and node.kind == "invariant" and (premise := _premise(node.condition)):
-            try:
-                condition = rules.expression(premise)
-            except RulesError:
-                continue
-            if not _switched_off(condition):
-                name = f"the premise of {claim.name}"
-                message = f"invariant `{claim.name}` promises nothing: its condition is never met"
-                warning = Problem(
-                    "premise-never-true", message, node.name.place, "check what it is meant to be about"
-                )
-                yield Suspect(
-                    Goal("never", name, premise), warning, c.Claim(name, "possible", condition, claim.place)
-                )
-
-
-def _premise(node: t.Expr) -> t.Expr | None:
-    """When a claim has anything to say: the left of its `implies`, or the `if` of its `all`."""
-    if isinstance(node, t.Logic) and node.operator == "implies":
-        return node.operands[0]
-    if isinstance(node, t.Fold) and node.name.text == "all" and (body := _premise(node.body) or node.where):
-        where = None if body is node.where else node.where
-        return t.Fold(node.place, t.Name(node.place, "any"), body, node.binders, where)
-    return None
+        premise = rules.premise(claim.name) if claim.kind == "invariant" else None
+        if premise and not _switched_off(premise):
+            name, place = PREMISE + claim.name, claim.place
+            message = f"invariant `{claim.name}` promises nothing: its condition is never met"
+            warning = Problem("premise-never-true", message, place, "check what it is meant to be about")
+            yield Suspect(Goal("never", name), warning, c.Claim(name, "possible", premise, place))
 
 
 def _switched_off(condition: c.Expr) -> bool:

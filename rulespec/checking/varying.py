@@ -16,13 +16,10 @@ from rulespec.checking.report import Finding, Report, blank
 from rulespec.checking.single import PATIENCE, check_once
 from rulespec.errors import RulesError, error
 from rulespec.ir import types
-from rulespec.link.stack import Stack
-from rulespec.lower.game import Free
-from rulespec.lower.rules import Rules
-from rulespec.lower.settings import check_option_names, option_value
-from rulespec.runtime.monitor import SAFETY
-from rulespec.smt.goals import Effort, Goal, Subject
-from rulespec.smt.houdini import Induction, claim_goal
+from rulespec.ir.program import Free, Program
+from rulespec.ir.settings import check_option_names, option_value
+from rulespec.smt.goals import Effort, Subject, safety_goals
+from rulespec.smt.houdini import Induction
 from rulespec.workers import OutOfTime, Pool, WorkerDied
 
 MOST_COMBINATIONS = 10_000
@@ -33,12 +30,12 @@ Choice = dict[str, object]
 Proofs = dict[str, tuple[str, ...]]
 
 
-def values_of(rules: Rules, vary: Mapping[str, Iterable[object] | None]) -> dict[str, list[object]]:
+def values_of(rules: Program, vary: Mapping[str, Iterable[object] | None]) -> dict[str, list[object]]:
     """Each option's values, as JSON has them. With none given, they are all those of its type."""
-    check_option_names(vary, rules.stack)
+    check_option_names(vary, rules.options, rules.title, rules.asked[0].place)
     found: dict[str, list[object]] = {}
     for name, given in vary.items():
-        type_, place = rules.option_type(name), rules.stack.named[name].node.place
+        type_, place = rules.option_type(name), rules.symbols[name].place
         if given is None:
             count = types.size(type_)
             if count is None:
@@ -58,13 +55,13 @@ def values_of(rules: Rules, vary: Mapping[str, Iterable[object] | None]) -> dict
 
 
 class _Job(NamedTuple):
-    settings: Mapping[str, object]
+    choice: Choice
     request: Request
     deadline: float | None
 
 
 def check_varied(
-    rules: Rules, varied: dict[str, list[object]], request: Request, clock: Clock, pool: Pool
+    rules: Program, varied: dict[str, list[object]], request: Request, clock: Clock, pool: Pool
 ) -> Report:
     choices = _allowed(rules, varied)
     reports: list[Report] = []
@@ -73,11 +70,11 @@ def check_varied(
             [None] * len(choices) if request.quick else prove_together(rules, choices, request, clock, pool)
         )
         jobs = [
-            _Job({**rules.settings, **choice}, replace(request, proved=proved), clock.deadline)
+            _Job(choice, replace(request, proved=proved), clock.deadline)
             for choice, proved in zip(choices, proofs, strict=True)
         ]
         # A worker stops by itself at the deadline, and has a moment to say what it had found.
-        for report in pool.map(_check_choice, rules.stack, jobs, clock.deadline and clock.deadline + 1):
+        for report in pool.map(_check_choice, rules, jobs, clock.deadline and clock.deadline + 1):
             reports.append(report)
             clock.progress(f"checked {len(reports)} of {len(choices)} combinations")
     checks = []
@@ -92,7 +89,7 @@ def check_varied(
     return Report(rules.title, rules.options, tuple(checks), tuple(warnings), varied)
 
 
-def _allowed(rules: Rules, varied: dict[str, list[object]]) -> list[Choice]:
+def _allowed(rules: Program, varied: dict[str, list[object]]) -> list[Choice]:
     choices: list[Choice] = []
     refusal = None
     for values in itertools.product(*varied.values()):
@@ -108,12 +105,12 @@ def _allowed(rules: Rules, varied: dict[str, list[object]]) -> list[Choice]:
     return choices
 
 
-def _check_choice(stack: Stack, job: _Job) -> Report:
-    return check_once(Rules(stack, job.settings), job.request, Clock(job.deadline), Pool(0))
+def _check_choice(rules: Program, job: _Job) -> Report:
+    return check_once(rules.with_options(job.choice), job.request, Clock(job.deadline), Pool(0))
 
 
 def prove_together(
-    rules: Rules, choices: list[Choice], request: Request, clock: Clock, pool: Pool
+    rules: Program, choices: list[Choice], request: Request, clock: Clock, pool: Pool
 ) -> Sequence[Proofs | None]:
     """One proof serves all the values of the options that size nothing: setup picks them, like any draw."""
     names = _free(rules, choices)
@@ -132,36 +129,31 @@ def prove_together(
     return [proofs.get(id(choice)) for choice in choices]
 
 
-def _freed(rules: Rules, names: Sequence[str], group: Sequence[Choice]) -> tuple[dict[str, object], Free]:
-    settings = {name: value for name, value in {**rules.settings, **group[0]}.items() if name not in names}
+def _freed(rules: Program, names: Sequence[str], group: Sequence[Choice]) -> Program:
     picks = dict.fromkeys(tuple(cast(int, choice[name]) for name in names) for choice in group)
-    return settings, Free(tuple(names), tuple(picks))
+    return rules.with_options(group[0], Free(tuple(names), tuple(picks)))
 
 
-def _free(rules: Rules, choices: list[Choice]) -> list[str]:
+def _free(rules: Program, choices: list[Choice]) -> list[str]:
     """The options that the rules still load with when they are state rather than constants."""
     names: list[str] = []
     for name in choices[0]:
         if types.alike(rules.option_type(name), types.NUMBER):
             with contextlib.suppress(RulesError):
-                Rules(rules.stack, *_freed(rules, [*names, name], choices))
+                _freed(rules, [*names, name], choices)
                 names.append(name)
     return names
 
 
 def _prove_group(
-    rules: Rules, names: list[str], group: list[Choice], request: Request, clock: Clock, pool: Pool
+    rules: Program, names: list[str], group: list[Choice], request: Request, clock: Clock, pool: Pool
 ) -> Proofs:
-    settings, free = _freed(rules, names, group)
-    freed = Rules(rules.stack, settings, free)
-    invariants = [claim_goal(freed, claim.name) for claim in freed.game.claims if claim.kind == "invariant"]
+    freed = _freed(rules, names, group)
     goals = [
-        *(Goal("builtin", name) for name in SAFETY),
-        *(goal for goal in invariants if goal.name in request.names),
+        goal for goal in safety_goals(freed.game) if goal.kind == "builtin" or goal.name in request.names
     ]
-    subject = Subject(rules.stack, settings, free, cache=request.cache)
     deadline = clock.deadline or Clock.after(PATIENCE).deadline
-    induction = Induction(freed, subject, invariants, pool, deadline, clock.progress)
+    induction = Induction(Subject(freed, cache=request.cache), pool, deadline, clock.progress)
     induction.prove(goals, Effort(work=6_000_000), patience=6)
     return {
         goal.name: tuple(h.name for h in induction.helpers(goal)) for goal in goals if induction.proved(goal)

@@ -67,7 +67,7 @@ def settings(args: argparse.Namespace) -> dict[str, object]:
 
 def load_game(args: argparse.Namespace, game: str | None = None) -> Rules:
     """Load what `add_game` asked for, and show its warnings."""
-    from rulespec.lower.rules import load
+    from rulespec.loading import load
 
     rules = load(game or args.game, args.variants, settings(args))
     console.warn(rules.warnings)

@@ -64,7 +64,6 @@ def _check(args: argparse.Namespace) -> int:
 def _check_one(game: str, args: argparse.Namespace, deadline: float | None) -> Report:
     from rulespec.checking.run import check
     from rulespec.cli.verdicts import report_lines
-    from rulespec.rulebook.advice import prose_warnings
 
     rules = arguments.load_game(args, game)
     with console.progress() as progress:
@@ -79,13 +78,12 @@ def _check_one(game: str, args: argparse.Namespace, deadline: float | None) -> R
             jobs=args.jobs,
             progress=progress,
         )
-    console.warn(prose_warnings(rules))
     console.warn(warning for warning in report.warnings if warning not in rules.warnings)
     if not args.json:
         print("\n".join(report_lines(report, args.helpers)), flush=True)
     for finding in report if args.traces else ():
         if finding.trace and finding.verdict == "fails":
-            path = _save(finding.trace, args.traces, f"{rules.stack.asked[0].name}.{finding.name}")
+            path = _save(finding.trace, args.traces, f"{rules.asked[0].path.stem}.{finding.name}")
             if not args.json:
                 print(f"Saved {path}")
     return report

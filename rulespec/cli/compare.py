@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _load(args: argparse.Namespace) -> dict[str, Rules]:
     """The games, each under a short name of its own."""
-    from rulespec.lower.rules import load
+    from rulespec.loading import load
 
     stems = [Path(name).name.removesuffix(".rules") for name in (*args.compared, *args.variants)]
     if len(args.compared) == 1:

@@ -70,7 +70,7 @@ def _house_rules(prefix: str, parsed_args: argparse.Namespace, **_: object) -> l
     from rulespec.link.files import LIBRARY, library
 
     rules = _rules(parsed_args)
-    home = LIBRARY / rules.stack.files[0].name if rules else LIBRARY
+    home = LIBRARY / rules.sources[0].path.stem if rules else LIBRARY
     fitting = [
         name for name, path in library().items() if path.parent != LIBRARY and path.is_relative_to(home)
     ]
@@ -109,7 +109,7 @@ def _codes(**_: object) -> list[str]:
 
 def _rules(args: argparse.Namespace) -> Rules | None:
     """The game on the line so far, if there is one and it loads."""
-    from rulespec.lower.rules import load
+    from rulespec.loading import load
 
     games = [vars(args).get(name) for name in ("game", "of", "compared", "games")]
     game = next((given for given in games if given and isinstance(given, str | list)), None)

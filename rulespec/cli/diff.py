@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from rulespec.diffing.differences import differences
-    from rulespec.lower.rules import load
+    from rulespec.loading import load
 
     standard = load(args.standard) if args.standard else None
     found = differences(arguments.load_game(args), standard)

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from rulespec.cli import console
 from rulespec.ir import core as c
 from rulespec.ir import types
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.pictures.terminal import position_drawer
 from rulespec.runtime.review import Flaw, Review
 from rulespec.runtime.traces import trace_json
 from rulespec.text import narration
 
 
-def position(rules: Rules, state: c.State) -> list[str]:
+def position(rules: Program, state: c.State) -> list[str]:
     """The game's own picture of a state, if it has one, and then each variable."""
     drawn = _drawer(rules)(state)
     gap = [""] if drawn else []

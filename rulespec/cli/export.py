@@ -106,7 +106,7 @@ def _prism(args: argparse.Namespace) -> str:
 
 def _itf(args: argparse.Namespace) -> str:
     from rulespec.exporting.itf import itf_text
-    from rulespec.runtime.traces import replay_file
+    from rulespec.replaying import replay_file
 
     if _is_trace(args.game):
         replay = replay_file(Path(args.game))

@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
 
     rules = arguments.load_game(args) if args.game else None
     if rules:
-        listed = catalogue.house_rules(rules.stack.files[0].name)
+        listed = catalogue.house_rules(rules.sources[0].path.stem)
     else:
         listed = [found for game in catalogue.games() for found in (game, *catalogue.house_rules(game.name))]
     if args.json:
@@ -46,7 +46,7 @@ def _show_game(rules: Rules, house_rules: Sequence[Listed], asked: str) -> None:
     print(console.paint(rules.title, "bold"))
     options = []
     for name, found in rules.game.options.items():
-        words = " ".join(rules.words(rules.stack.named[name].prose)[:1])
+        words = " ".join(rules.prose(name)[:1])
         allowed = types.written(rules.option_type(name)).replace("bool", "true | false")
         options.append((f"{name} = {types.show(found.value, found.type)}", f"({allowed}) {words}".rstrip()))
     print("\nOptions, to change with --set NAME=VALUE" if options else "\nIt has no options.")

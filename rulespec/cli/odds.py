@@ -12,7 +12,7 @@ from rulespec.cli.estimates import columns
 from rulespec.errors import error
 
 if TYPE_CHECKING:
-    from rulespec.lower.rules import Rules
+    from rulespec.ir.program import Program
     from rulespec.markov.exact import Figure, Odds, Stop
 
 _LONGEST_FRACTION = 45
@@ -97,7 +97,7 @@ def _report(found: Odds) -> list[str]:
     return lines
 
 
-def _stop(rules: Rules, name: str, stop: Stop) -> list[str]:
+def _stop(rules: Program, name: str, stop: Stop) -> list[str]:
     from rulespec.runtime.machine import Machine
     from rulespec.runtime.review import Review
     from rulespec.text import narration

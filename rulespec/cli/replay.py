@@ -17,9 +17,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from rulespec.cli import endings
+    from rulespec.replaying import replay_file
     from rulespec.runtime.as_example import as_example
     from rulespec.runtime.review import Review
-    from rulespec.runtime.traces import replay_file
     from rulespec.text import narration
 
     replay = replay_file(args.trace)

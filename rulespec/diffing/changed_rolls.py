@@ -11,12 +11,10 @@ from typing import cast
 
 from rulespec.diffing.positions import Factor, Setting, describe, opening, settings
 from rulespec.diffing.records import Chance, RollChange, RollTable
-from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.lower.rules import Rules
 from rulespec.runtime.pygen import Translator
-from rulespec.syntax import tree as t
 
 Roll = tuple[int, ...]
 
@@ -75,7 +73,7 @@ def compare_rolls(standard: Rules, rules: Rules) -> Iterator[RollTable]:
         alike = [old for old in gone if types.alike(old.function.body.type, new.function.body.type)]
         pairs += [(alike[0], new)] if len(alike) == 1 else []
     for old, new in pairs:
-        words = tuple(rules.words(rules.stack.named[new.name].prose))
+        words = tuple(rules.prose(new.name))
         if old.dice.count == new.dice.count and set(old.dice.faces) == set(new.dice.faces):
             changed, exact = _roll_by_roll(old, new)
         else:
@@ -90,13 +88,11 @@ def _scorers(rules: Rules) -> dict[str, _Scorer]:
     """Those that play uses under these options."""
     in_play = set(traversal.walk(*traversal.play_roots(rules.game)))
     found = {}
-    for name, entry in rules.stack.named.items():
-        if isinstance(entry.node, t.Table | t.Def) and name in rules.live:
-            dice = [(i, d) for i, p in enumerate(entry.node.parameters) if (d := _dice(rules, p.type))]
-            if len(dice) == 1 and cast(int, types.size(dice[0][1].type)) <= _MOST_ROLLS:
-                function = cast(c.Function, rules.meaning(name))
-                if function in in_play:
-                    found[name] = _Scorer(rules, function, *dice[0])
+    for name in rules.names("table", "def", live=True):
+        function = cast(c.Function, rules.meaning(name))
+        dice = [(i, d) for i, p in enumerate(function.parameters) if (d := rules.dice_of(p.type))]
+        if len(dice) == 1 and cast(int, types.size(dice[0][1].type)) <= _MOST_ROLLS and function in in_play:
+            found[name] = _Scorer(rules, function, *dice[0])
     return found
 
 
@@ -111,21 +107,9 @@ def _main(scorers: dict[str, _Scorer]) -> list[str]:
     return [
         name
         for name, scorer in giving.items()
-        if isinstance(scorer.rules.stack.named[name].node, t.Table)
+        if scorer.rules.symbols[name].kind == "table"
         or (scorer.function not in called and not types.alike(scorer.function.body.type, types.BOOL))
     ]
-
-
-def _dice(rules: Rules, written: t.Expr) -> c.Dice | None:
-    entry = rules.stack.named.get(written.text) if isinstance(written, t.Name) else None
-    if entry and isinstance(entry.node, t.TypeDeclaration):
-        return _dice(rules, entry.node.type)
-    if entry and isinstance(entry.node, t.Dice):
-        try:
-            return cast(c.Dice, rules.meaning(entry.node.name.text))
-        except RulesError:
-            return None
-    return None
 
 
 def _chances(old: _Scorer, new: _Scorer) -> tuple[Chance, ...]:

@@ -54,7 +54,7 @@ def _options(standard: Rules, rules: Rules) -> Iterator[OptionChange]:
         # In Python, `True == 1`.
         if repr(before.get(name)) != repr(after.get(name)):
             home = rules if name in after else standard
-            words = tuple(home.words(home.stack.named[name].prose))
+            words = tuple(home.prose(name))
             yield OptionChange(name, words, before.get(name), after.get(name))
 
 
@@ -64,21 +64,14 @@ def _examples(standard: Rules, rules: Rules, edited: list[Change]) -> Iterator[C
     added = {change.name: change for change in edited}
     for name, entry in rules.stack.named.items():
         if isinstance(entry.node, t.Example) and (reason := _failure(rules, name, machines)):
-            home = _own(rules, name) if name in added else standard
+            home = rules.home_of(name) if name in added else standard
             if name in home.stack.named and not _failure(home, name, machines):
                 added.pop(name, None)
-                words = tuple(home.words(home.stack.named[name].prose))
+                words = tuple(home.prose(name))
                 yield Change(name, "example", "changed", words, (), "", entry.node.place, False, reason)
             elif name in added:
                 added[name] = replace(added[name], reason=f"It fails: {reason}")
     yield from added.values()
-
-
-def _own(rules: Rules, name: str) -> Rules:
-    try:
-        return rules.of_file(rules.stack.named[name].origin)
-    except RulesError:
-        return rules
 
 
 def _failure(rules: Rules, name: str, machines: dict[Rules, Machine]) -> str:

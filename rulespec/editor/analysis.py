@@ -10,7 +10,8 @@ from pathlib import Path
 from rulespec.decoding import plain_row, read_text, tidy
 from rulespec.errors import Problem, RulesError
 from rulespec.link.files import open_files
-from rulespec.lower.rules import Rules, load
+from rulespec.loading import load
+from rulespec.lower.rules import Rules
 from rulespec.syntax import tree as t
 from rulespec.syntax.parser import parse
 from rulespec.syntax.scanner import LogicalLine, scan

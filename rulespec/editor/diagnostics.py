@@ -38,7 +38,6 @@ def as_typed(analysis: Analysis) -> list[Mark]:
 def on_save(saved: Saved, quick: bool) -> list[Mark]:
     """Check the file. This takes a while, so it runs in a process of its own."""
     from rulespec.checking.run import check
-    from rulespec.rulebook.advice import prose_warnings
 
     analysis = Analysis(saved.path, saved.buffers)
     if not isinstance(rules := analysis.loaded, Rules):
@@ -47,8 +46,7 @@ def on_save(saved: Saved, quick: bool) -> list[Mark]:
         report = check(rules, quick=quick, timeout=saved.timeout)
     except RulesError as failure:
         return [("error", _anchored(problem, analysis)) for problem in failure.problems]
-    warnings = [*report.warnings, *prose_warnings(rules)]
-    marks: list[Mark] = [("warning", problem) for problem in warnings if problem not in rules.warnings]
+    marks: list[Mark] = [("warning", problem) for problem in report.warnings if problem not in rules.warnings]
     for finding in report:
         if finding.verdict == "fails":
             marks.append(("error", _problem(finding, analysis)))

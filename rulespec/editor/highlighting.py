@@ -8,6 +8,7 @@ from pygments.lexer import RegexLexer, bygroups, include
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
 from rulespec.editor import keywords
+from rulespec.ir.builtins import BUILT_INS, FUNCTIONS
 
 
 def _one_of(known: Iterable[str]) -> str:
@@ -50,7 +51,7 @@ class RulesLexer(RegexLexer):
             (_one_of(keywords.CONSTANTS), Keyword.Constant),
             (_one_of(keywords.OPERATORS), Operator.Word),
             (rf"(?<=[\w\")\]”.] ){_JOINTS}(?= [\w(\[-])", Keyword),
-            (rf"{_one_of(keywords.BUILT_INS)}(?=\()|{_one_of(['can_move', 'bool'])}", Name.Builtin),
+            (rf"{_one_of(FUNCTIONS)}(?=\()|{_one_of(BUILT_INS.keys() - FUNCTIONS)}", Name.Builtin),
             (r"[0-9]+(?!\w)", Number.Integer),
             (r"\w+", Name),
             (r"\.\.|//|[=!<>+-]=|[-+*%<>=|]", Operator),

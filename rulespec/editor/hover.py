@@ -12,8 +12,8 @@ from rulespec.editor.symbols import Binding, Symbol, Symbols
 from rulespec.errors import Place, RulesError
 from rulespec.ir import core as c
 from rulespec.ir import types
+from rulespec.ir.core import Stored
 from rulespec.lower import domains, expressions
-from rulespec.lower.names import Stored
 from rulespec.lower.rules import Rules
 from rulespec.lower.scope import Scope
 from rulespec.syntax import tree as t

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from rulespec.ir import builtins
+
 # Each is the word, its form, and what it does.
 _Words = dict[str, tuple[str, str]]
 
@@ -62,20 +64,7 @@ EXAMPLE_LINES: _Words = {
     "forbid": ("forbid a(args)", "The action must not be available."),
     "expect": ("expect e", "This must be true now."),
 }
-BUILT_INS: _Words = {
-    "all": ("all(e for x in D if c)", "Whether it is true for every value."),
-    "any": ("any(e for x in D if c)", "Whether it is true for some value."),
-    "count": ("count(e for x in D if c)", "For how many values it is true."),
-    "sum": ("sum(e for x in D if c)", "The total. It also takes a list or a roll."),
-    "min": ("min(e for x in D if c)", "The least. It also takes a list, a roll or several values."),
-    "max": ("max(e for x in D if c)", "The greatest. It also takes a list, a roll or several values."),
-    "abs": ("abs(n)", "The size of a number."),
-    "next": ("next(T, v)", "The value after `v` in `T`, going round."),
-    "old": ("old(e)", "The value as it was before the action."),
-    "can": ("can(m)", "Whether the move has arguments that satisfy its `when` lines."),
-    "can_move": ("can_move", "Whether any move has arguments that satisfy its `when` lines."),
-    "bool": ("bool", "The type of `true` and `false`."),
-}
+BUILT_INS: _Words = {name: (found.form, found.meaning) for name, found in builtins.BUILT_INS.items()}
 CONSTANTS = ("true", "false")
 OPERATORS = ("and", "or", "not", "implies", "in", "if", "else", "for")
 # The words inside a line, by the word that the line starts with.

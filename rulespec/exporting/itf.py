@@ -8,20 +8,20 @@ from collections.abc import Sequence
 from rulespec.exporting.seals import BLANK_SEAL, sealed
 from rulespec.ir import core as c
 from rulespec.ir import types
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.runtime.steps import Step
 from rulespec.text import narration
 
 _TYPE_NAMES = {"number": "Int", "bool": "Bool", "enum": "Str"}
 
 
-def itf_text(rules: Rules, steps: Sequence[Step]) -> str:
+def itf_text(rules: Program, steps: Sequence[Step]) -> str:
     """The first state is the one after setup. Each state has a line of its own."""
     game = rules.game
     meta: dict[str, object] = {
         "description": BLANK_SEAL,
         "format": "ITF",
-        "source": rules.stack.asked[0].path.name,
+        "source": rules.asked[0].path.name,
         "title": rules.title,
         "options": rules.options,
         "varTypes": {variable.name: _type(variable) for variable in game.variables},

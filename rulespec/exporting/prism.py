@@ -13,7 +13,7 @@ from fractions import Fraction
 
 from rulespec.exporting.seals import BLANK_SEAL, sealed
 from rulespec.ir import types
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.markov.space import graph as g
 from rulespec.markov.space.search import TooMany, explore
 
@@ -75,7 +75,7 @@ class _Column:
         return f"  {self.name} : {span} init {self.at(first)};" + (f" // {self.note}" if self.note else "")
 
 
-def prism_text(rules: Rules, limit: int = MAX_STATES, progress: Callable[[str], None] | None = None) -> str:
+def prism_text(rules: Program, limit: int = MAX_STATES, progress: Callable[[str], None] | None = None) -> str:
     """Raises `RulesError` if the game has more than `limit` states."""
     try:
         graph = explore(rules.game, limit, progress)
@@ -86,7 +86,7 @@ def prism_text(rules: Rules, limit: int = MAX_STATES, progress: Callable[[str], 
 
 
 class _Model:
-    def __init__(self, rules: Rules, graph: g.Graph) -> None:
+    def __init__(self, rules: Program, graph: g.Graph) -> None:
         self.rules = rules
         self.graph = graph
         self.ending: list[int] = graph.ending.tolist()

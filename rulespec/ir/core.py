@@ -85,6 +85,15 @@ class Variable:
         return (indexed_name(self.name, indexes, self.indexes) for indexes in self.positions())
 
 
+@dataclass(frozen=True)
+class Stored:
+    """A `state` as it was declared, and the cells that hold it."""
+
+    variable: Variable
+    indexes: tuple[Type, ...]
+    type: Type
+
+
 def indexed_name(name: str, args: Sequence[Value], arg_types: Sequence[Type]) -> str:
     return f"{name}[{', '.join(map(types.show, args, arg_types))}]" if args else name
 
@@ -332,6 +341,9 @@ class Shape:
     attributes: tuple[tuple[str, Expr | tuple[str | Expr, ...]], ...]
     place: Place
 
+
+# A number stands for the colour at that place in this list; 0 is no colour.
+COLOURS = ("red", "green", "yellow", "blue", "purple", "orange", "teal", "pink", "grey", "black", "white")
 
 Draw = Roll | Pick | Shuffle
 Statement = Store | Bind | If | For | Roll | Pick | Shuffle | Run | Shape

@@ -25,9 +25,12 @@ class Scalar:
 
 @dataclass(frozen=True)
 class ListType:
+    """The type of a roll knows the name of its `dice`, whatever `title` it is given."""
+
     item: Type
     length: int
     title: str = field(default="", compare=False)
+    dice: str = field(default="", compare=False)
 
 
 Type = Scalar | ListType
@@ -130,6 +133,13 @@ def show(value: Value, type_: Type) -> str:
     if type_.kind == "bool":
         return "true" if value else "false"
     return type_.names[value] if type_.names else str(value)
+
+
+def spoken(value: Value, type_: Type) -> str:
+    """A value as it reads in a sentence."""
+    if isinstance(value, tuple):
+        return ", ".join(spoken(item, cast(ListType, type_).item) for item in value)
+    return show(value, type_).replace("_", " ")
 
 
 def written(type_: Type) -> str:

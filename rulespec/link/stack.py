@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from rulespec.errors import Problem, RulesError, did_you_mean
+from rulespec.errors import Problem, RulesError, a_kind, did_you_mean
 from rulespec.link.conflicts import find_conflicts, overrules
 from rulespec.link.files import RulesFile, in_order
 from rulespec.syntax import tree as t
@@ -315,9 +315,3 @@ def _stage(item: t.Item) -> int:
     if isinstance(item, t.Remove):
         return 0
     return 2 if isinstance(item, t.Set | t.Reword | t.Extend | t.ExtendTable) else 1
-
-
-def a_kind(keyword: str) -> str:
-    """A declaration's keyword with its article."""
-    special = {"dice": "a set of dice", "state": "part of the state", "possible": "a `possible` claim"}
-    return special.get(keyword) or f"{'an' if keyword[0] in 'aeiou' else 'a'} {keyword}"

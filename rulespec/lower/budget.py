@@ -28,9 +28,13 @@ class Budget:
 
     def __init__(self) -> None:
         self.spent = 0
-        self.multiplies_endless = False
+        self.multiplies_endless = self.loading = False
         self._depth = 0
         self._costs = CostModel()
+
+    def renew(self) -> None:
+        """All that `loading` does has one budget. What a command asks for later has a new one each time."""
+        self.spent *= self.loading
 
     def spend(self, operations: int, place: Place) -> None:
         self.spent += operations

@@ -10,13 +10,14 @@ from rulespec import limits
 from rulespec.errors import error
 from rulespec.ir import build, types
 from rulespec.ir import core as c
+from rulespec.ir.core import Stored
 from rulespec.ir.cost import ways
+from rulespec.ir.program import Meaning
+from rulespec.ir.settings import option_value
 from rulespec.ir.types import BOOL, NUMBER, ListType, Scalar, Type
 from rulespec.link.stack import Entry
 from rulespec.lower import actions, constants, domains, expressions, tables
-from rulespec.lower.names import Meaning, Stored
 from rulespec.lower.scope import Scope
-from rulespec.lower.settings import option_value
 from rulespec.syntax import tree as t
 
 
@@ -103,7 +104,7 @@ def _dice(node: t.Dice, scope: Scope) -> c.Dice:
         raise error("wrong-type", "a die needs a range or a list of faces", node.faces.place, hint)
     values = cast(tuple[int, ...], faces.value)
     name = node.name.text
-    return c.Dice(name, count, values, ListType(types.of_values(faces.type.item, values), count, name))
+    return c.Dice(name, count, values, ListType(types.of_values(faces.type.item, values), count, name, name))
 
 
 def _state(node: t.State, scope: Scope) -> Stored:

@@ -2,41 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import assert_never, cast
 
 from rulespec.errors import did_you_mean, error
 from rulespec.ir import core as c
 from rulespec.ir import types
+from rulespec.ir.program import Attempt, ExampleLine, Expect, Given
 from rulespec.ir.types import BOOL
 from rulespec.lower import constants, domains, expressions, statements
 from rulespec.lower.scope import Scope
 from rulespec.syntax import tree as t
-
-
-@dataclass(frozen=True)
-class Given:
-    node: t.Given
-    procedure: c.Procedure
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """A `do` or a `forbid`. The arguments are not held to their types."""
-
-    node: t.Do | t.Forbid
-    action: c.Action
-    args: tuple[c.Expr, ...]
-    draws: tuple[tuple[str, c.Expr], ...]
-
-
-@dataclass(frozen=True)
-class Expect:
-    node: t.Expect
-    condition: c.Expr
-
-
-ExampleStep = Given | Attempt | Expect
 
 
 def settings(node: t.Example, scope: Scope) -> dict[str, object]:
@@ -56,19 +31,19 @@ def settings(node: t.Example, scope: Scope) -> dict[str, object]:
     return found
 
 
-def steps(node: t.Example, scope: Scope) -> tuple[ExampleStep, ...]:
-    found: list[ExampleStep] = []
+def lines(node: t.Example, scope: Scope) -> tuple[ExampleLine, ...]:
+    found: list[ExampleLine] = []
     for line in node.body:
         with scope.names.reporting():
             match line:
                 case t.Given():
                     write = c.Procedure("given", (), statements.assign(line.assign, scope))
                     scope.names.budget.weigh_whole(write, line.place)
-                    found.append(Given(line, write))
+                    found.append(Given(line.place, write))
                 case t.Expect():
                     condition = expressions.typed(line.condition, BOOL, scope)
                     scope.names.budget.weigh_whole(condition, line.place)
-                    found.append(Expect(line, condition))
+                    found.append(Expect(line.place, condition))
                 case t.Do() | t.Forbid():
                     found.append(_attempt(line, scope))
                 case t.Set() | t.Remark():
@@ -102,4 +77,4 @@ def _attempt(line: t.Do | t.Forbid, scope: Scope) -> Attempt:
         draws.append((draw.name.text, value))
     for value in (*args, *(value for _, value in draws)):
         scope.names.budget.weigh_whole(value, line.place)
-    return Attempt(line, action, tuple(args), tuple(draws))
+    return Attempt(line.place, isinstance(line, t.Do), action, tuple(args), tuple(draws))

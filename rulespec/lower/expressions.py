@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from typing import assert_never, cast
 
 from rulespec import limits
-from rulespec.errors import Problem, RulesError, error
+from rulespec.errors import Problem, RulesError, a_kind, error
 from rulespec.ir import build, types
 from rulespec.ir import core as c
+from rulespec.ir.builtins import FUNCTIONS
+from rulespec.ir.core import Stored
 from rulespec.ir.cost import endless
 from rulespec.ir.intervals import Operator
 from rulespec.ir.traversal import known
 from rulespec.ir.types import BOOL, NUMBER, ListType, Scalar, Type
-from rulespec.link.stack import a_kind
-from rulespec.lower import builtins, constants, domains
-from rulespec.lower.names import Stored
+from rulespec.lower import calls, constants, domains
 from rulespec.lower.scope import AlreadyReported, Scope
 from rulespec.syntax import tree as t
 
@@ -53,7 +53,7 @@ def _lower(node: t.Expr, scope: Scope) -> c.Expr:
         case t.Call():
             return _call(node, scope)
         case t.Fold():
-            return builtins.fold(node, scope)
+            return calls.fold(node, scope)
         case t.Unary(operator="not"):
             return build.negation(typed(node.operand, BOOL, scope))
         case t.Unary():
@@ -200,7 +200,7 @@ def _name(node: t.Name, scope: Scope) -> c.Expr:
     if node.text in scope.names.enum_values and node.text not in scope.names.stack.named:
         return scope.names.enum_values[node.text]
     if node.text == "can_move" and node.text not in scope.names.stack.named:
-        return builtins.can_move(node, scope)
+        return calls.can_move(node, scope)
     return _use(node, (), scope)
 
 
@@ -208,8 +208,8 @@ def _call(node: t.Call, scope: Scope) -> c.Expr:
     entry = scope.names.stack.named.get(node.name.text)
     # A state called `count` or a def `max` with no parameters leaves the built-in usable.
     shadowed = entry and isinstance(entry.node, t.Def | t.Table | t.Result) and entry.node.parameters
-    if node.name.text in builtins.NAMES and not shadowed:
-        return builtins.call(node, scope)
+    if node.name.text in FUNCTIONS and not shadowed:
+        return calls.call(node, scope)
     if node.name.text in scope.locals and not entry:
         raise error("wrong-kind", f"`{node.name.text}` is a value, so it takes no brackets", node.name.place)
     if entry and isinstance(entry.node, t.State | t.Option):

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import TypeVar, cast
+from dataclasses import replace
+from typing import NamedTuple, TypeVar, cast
 
 from rulespec import limits
 from rulespec.errors import Place, Problem, RulesError, error, start_of
 from rulespec.ir import build, types
 from rulespec.ir import core as c
+from rulespec.ir.builtins import CHECKS
+from rulespec.ir.core import Stored
 from rulespec.ir.cost import ways
+from rulespec.ir.program import Free, Meaning
+from rulespec.ir.settings import check_option_names
 from rulespec.ir.traversal import known
 from rulespec.ir.types import BOOL, NUMBER, ListType
 from rulespec.limits import first_errors
@@ -18,29 +22,16 @@ from rulespec.link.stack import Entry, Stack
 from rulespec.lower import actions, constants, expressions
 from rulespec.lower.budget import GaveUp
 from rulespec.lower.declarations import declare
-from rulespec.lower.names import Meaning, Names, Stored
+from rulespec.lower.names import Names
 from rulespec.lower.prose import plain
 from rulespec.lower.scope import Scope
-from rulespec.lower.settings import check_option_names
 from rulespec.syntax import tree as t
 
 T = TypeVar("T")
-BUILT_IN_CHECKS = (
-    "never_stuck", "one_rule_at_a_time", "one_player_at_a_time", *c.FAULT_KINDS, "can_finish", "no_dead_end",
-)  # fmt: skip
 _ROOTS = (t.Option, t.State, t.Setup, t.Rule, t.Move, t.Finish, t.Result, t.Claim)
 
 
-@dataclass(frozen=True)
-class Free:
-    """Options of whole numbers that setup picks, as one of `choices`, so that one proof covers them all."""
-
-    names: tuple[str, ...] = ()
-    choices: tuple[tuple[int, ...], ...] = ()
-
-
-@dataclass(frozen=True)
-class Lowered:
+class Lowered(NamedTuple):
     """What can run under the options: `live` has the declarations, `live_lines` statements and cases."""
 
     game: c.Game
@@ -51,7 +42,8 @@ class Lowered:
 
 def lower_game(stack: Stack, settings: Mapping[str, object], free: Free | None = None) -> Lowered:
     free = free or Free()
-    check_option_names(settings, stack)
+    options = [name for name, entry in stack.named.items() if isinstance(entry.node, t.Option)]
+    check_option_names(settings, options, stack.title, stack.asked[0].tree.header.place)
     names = Names(stack, settings, free.names, declare)
     try:
         if not free.names:
@@ -168,7 +160,7 @@ def _check_whole(names: Names, meanings: Mapping[str, Meaning]) -> None:
     results = 0
     for name, entry in stack.named.items():
         place = cast(t.Named, entry.node).name.place
-        if name in BUILT_IN_CHECKS and isinstance(entry.node, t.Claim | t.Example):
+        if name in CHECKS and isinstance(entry.node, t.Claim | t.Example):
             message = f"every game has a check called `{name}` already"
             names.problems.append(Problem("duplicate-name", message, place, "choose another name"))
         if isinstance(entry.node, t.Result) and name in meanings:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from rulespec.errors import did_you_mean
+from rulespec.ir.builtins import BUILT_INS, FUNCTIONS
 
-_BUILT_IN = ("true", "false", "bool", "can_move", "can", "old", "next", "abs")
-_FOLDS = ("all", "any", "count", "sum", "min", "max")
 _FOREIGN = {
     word: hint
     for words, hint in {
@@ -32,9 +31,9 @@ _FOREIGN = {
 
 def for_unknown(word: str, known: Iterable[str]) -> str:
     """What to try in place of a name that is not among the `known` ones."""
-    names = [*known, *_BUILT_IN, *_FOLDS]
+    names = [*known, "true", "false", *BUILT_INS]
     if word in names:
-        return f"write `{word}(...)`" if word in (*_BUILT_IN[4:], *_FOLDS) else ""
+        return f"write `{word}(...)`" if word in FUNCTIONS else ""
     if other := next((name for name in names if name.casefold() == word.casefold()), None):
         return f"did you mean `{other}`? Capitals matter"
     return _FOREIGN.get(word.casefold()) or did_you_mean(word, names)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TypeVar, cast
 
 from rulespec.errors import Place, Problem, RulesError, error
 from rulespec.ir import build, types
 from rulespec.ir import core as c
-from rulespec.ir.types import Scalar, Type
+from rulespec.ir.program import Meaning
+from rulespec.ir.types import Scalar
 from rulespec.limits import ERRORS, first_errors
 from rulespec.link.stack import Entry, Stack
 from rulespec.lower import hints
@@ -20,18 +20,6 @@ from rulespec.syntax import tree as t
 
 T = TypeVar("T")
 _UNDECLARED = "it must be declared somewhere; a local lasts only to the end of its block"
-
-
-@dataclass(frozen=True)
-class Stored:
-    """A `state` as it was declared, and the cells that hold it."""
-
-    variable: c.Variable
-    indexes: tuple[Type, ...]
-    type: Type
-
-
-Meaning = c.Const | Type | c.Dice | Stored | c.Function | c.Procedure | c.Action | c.Claim
 
 
 class Names:

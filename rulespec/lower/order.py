@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from rulespec.errors import Problem
 from rulespec.ir import core as c
@@ -14,10 +13,8 @@ from rulespec.ir.commutativity import Difference, Orders, find_difference
 from rulespec.link.files import RulesFile
 from rulespec.link.stack import Entry, Extension
 from rulespec.lower import actions
+from rulespec.lower.rules import Rules
 from rulespec.syntax import tree as t
-
-if TYPE_CHECKING:
-    from rulespec.lower.rules import Rules
 
 
 def order_warnings(rules: Rules) -> list[Problem]:

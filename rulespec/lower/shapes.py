@@ -30,10 +30,8 @@ SHAPES: Mapping[str, Signature] = {
     "position": Signature((), ()),
     "sheet": Signature((), ("copies", "per_page")),
 }
-# A number stands for the colour at that place in this list; 0 is no colour.
-COLOURS = ("red", "green", "yellow", "blue", "purple", "orange", "teal", "pink", "grey", "black", "white")
 CHOICES: Mapping[str, tuple[str, ...]] = {
-    "colour": COLOURS,
+    "colour": c.COLOURS,
     "sign": ("cross", "ring", "dot", "star"),
     "align": ("centre", "left", "right"),
 }

@@ -9,10 +9,10 @@ from rulespec import limits
 from rulespec.errors import error
 from rulespec.ir import build
 from rulespec.ir import core as c
+from rulespec.ir.core import Stored
 from rulespec.ir.traversal import known
 from rulespec.ir.types import BOOL, NUMBER, ListType, Scalar
 from rulespec.lower import domains, expressions, shapes
-from rulespec.lower.names import Stored
 from rulespec.lower.scope import Scope
 from rulespec.syntax import tree as t
 

@@ -11,15 +11,13 @@ from fractions import Fraction
 from typing import NamedTuple, cast
 
 from rulespec import limits
-from rulespec.errors import did_you_mean, error
+from rulespec.errors import a_kind, did_you_mean, error
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
+from rulespec.ir.program import Program, Symbol
 from rulespec.ir.types import Value
-from rulespec.link.stack import a_kind
-from rulespec.lower.rules import Rules
 from rulespec.runtime.chance import FirstChance
 from rulespec.runtime.pygen import Translator
-from rulespec.syntax import tree as t
 
 MOST_ROWS = 2_000_000
 
@@ -63,48 +61,46 @@ class Distribution:
 
 
 def distribution(
-    rules: Rules, name: str, state: c.State | None = None, most_rows: int = MOST_ROWS
+    rules: Program, name: str, state: c.State | None = None, most_rows: int = MOST_ROWS
 ) -> Distribution:
     """Each roll counts as often as its dice make it, and each value of any other parameter once.
 
     `state` is by default where examples start: after setup, with each draw at its first value.
     Raises `RulesError` if there is no such table, or if its arguments are endless or too many.
     """
-    node = _declaration(rules, name)
+    place = _symbol(rules, name).name_place
     function = cast(c.Function, rules.meaning(name))
     count = 1
-    for written, parameter in zip(node.parameters, function.parameters, strict=True):
+    for parameter in function.parameters:
         if (size := types.size(parameter.type)) is None:
             message = f"`{parameter.name}` of `{name}` has no upper end, so its values cannot be counted"
-            raise error("endless-type", message, written.type.place)
+            raise error("endless-type", message, place)
         count *= size
     if count > most_rows:
-        raise limits.past(f"the number of ways to call `{name}`", most_rows, node.name.place)
+        raise limits.past(f"the number of ways to call `{name}`", most_rows, place)
 
     effects = traversal.effects(function)
     reads = tuple(v for v in rules.game.variables if v in effects.reads or v in effects.old_reads)
     if state is None:
         state = _opening(rules.game) if reads else rules.game.start
     weighted = [
-        list(_weighted(parameter.type, _dice(rules, written.type)))
-        for written, parameter in zip(node.parameters, function.parameters, strict=True)
+        list(_weighted(parameter.type, rules.dice_of(parameter.type))) for parameter in function.parameters
     ]
     rows = tuple(_rows(function, weighted, state))
     return Distribution(function, rows, sum(row.ways for row in rows), state, reads)
 
 
-def _declaration(rules: Rules, name: str) -> t.Table | t.Def | t.Result:
-    entry = rules.stack.named.get(name)
-    if entry is None:
-        known = [n for n, e in rules.stack.named.items() if isinstance(e.node, t.Table | t.Def)]
-        tables = ", ".join(f"`{n}`" for n in known if isinstance(rules.stack.named[n].node, t.Table))
+def _symbol(rules: Program, name: str) -> Symbol:
+    if not (symbol := rules.symbols.get(name)):
+        tables = ", ".join(f"`{table}`" for table in rules.names("table"))
+        known = rules.names("table", "def")
         hint = did_you_mean(name, known) or (f"its tables are {tables}" if tables else "it has no tables")
         raise error("unknown-name", f"there is no table `{name}` in {rules.title}", hint=hint)
-    node = cast(t.Declaration, entry.node)
-    if not isinstance(node, t.Table | t.Def | t.Result):
-        message = f"`{name}` is {a_kind(t.keyword(node))}, not a table or a def"
-        raise error("wrong-kind", message, node.name.place)
-    return node
+    if symbol.kind not in ("table", "def", "result"):
+        raise error(
+            "wrong-kind", f"`{name}` is {a_kind(symbol.kind)}, not a table or a def", symbol.name_place
+        )
+    return symbol
 
 
 def _opening(game: c.Game) -> c.State:
@@ -115,16 +111,6 @@ def _opening(game: c.Game) -> c.State:
         message = f"the table reads the state after setup, but setup goes wrong: {fault}"
         raise error("bad-constant", message, fault.site.place) from None
     return tuple(cells)
-
-
-def _dice(rules: Rules, written: t.Expr) -> c.Dice | None:
-    """The dice that a type names, perhaps through other names. A type alone forgets repeated faces."""
-    entry = rules.stack.named.get(written.text) if isinstance(written, t.Name) else None
-    if entry and isinstance(entry.node, t.TypeDeclaration):
-        return _dice(rules, entry.node.type)
-    if entry and isinstance(entry.node, t.Dice):
-        return cast(c.Dice, rules.meaning(entry.node.name.text))
-    return None
 
 
 def _weighted(type_: types.Type, dice: c.Dice | None) -> Iterator[tuple[Value, int]]:

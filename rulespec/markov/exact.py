@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rulespec.errors import error
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.markov.solving.chain import chain_of
 from rulespec.markov.solving.expectations import STOPS, TooRare, figures
 from rulespec.markov.solving.expectations import Figure as Figure
@@ -41,7 +41,7 @@ class Odds:
     `stuck`, `clash` and `fault` that can happen.
     """
 
-    rules: Rules
+    rules: Program
     play: Play
     states: int
     steps: Figure | None
@@ -74,7 +74,7 @@ def _json(figure: Figure | None) -> dict[str, object]:
 
 
 def odds(
-    rules: Rules,
+    rules: Program,
     *,
     play: Play = "random",
     max_states: int = MAX_STATES,
@@ -93,7 +93,7 @@ def odds(
 
 
 def work_out(
-    rules: Rules,
+    rules: Program,
     play: Play = "random",
     max_states: int = MAX_STATES,
     progress: Callable[[str], None] = lambda _: None,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rulespec.lower.shapes import COLOURS
+from rulespec.ir.core import COLOURS
 from rulespec.pictures.drawing import Drawing, Shape
 
 _MOST_NAMED = 60

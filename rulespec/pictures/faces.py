@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rulespec.ir import core as c
-from rulespec.ir.types import Scalar
-from rulespec.lower.prose import spoken
+from rulespec.ir.types import Scalar, spoken
 from rulespec.pictures import ink
 from rulespec.pictures.ink import INK, tag
 

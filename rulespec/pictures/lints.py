@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from rulespec.errors import Problem, RulesError
 from rulespec.ir.core import State
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.pictures import states
 from rulespec.pictures.drawing import Drawing, Shape
 from rulespec.pictures.picture import Picture, pictures
@@ -17,7 +17,7 @@ _STEPS = 300
 _TRIED = 25
 
 
-def picture_problems(rules: Rules) -> list[Problem]:
+def picture_problems(rules: Program) -> list[Problem]:
     """At most one for each picture. One that shows the position is also tried in some states of play."""
     found = pictures(rules)
     if not found:

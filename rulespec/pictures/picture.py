@@ -9,16 +9,12 @@ from typing import Any, cast
 from rulespec.errors import RulesError, error
 from rulespec.ir import core as c
 from rulespec.ir import traversal
-from rulespec.ir.core import State
-from rulespec.ir.types import Scalar
-from rulespec.link.stack import Entry
-from rulespec.lower.prose import spoken
-from rulespec.lower.rules import Rules
-from rulespec.lower.shapes import COLOURS
+from rulespec.ir.core import COLOURS, State
+from rulespec.ir.program import Program
+from rulespec.ir.types import Scalar, spoken
 from rulespec.pictures import stale
 from rulespec.pictures.drawing import Drawing, Shape
 from rulespec.runtime.pygen import Translator
-from rulespec.syntax import tree as t
 
 MOST_SHAPES = 20_000
 MOST_COPIES = 500
@@ -36,13 +32,12 @@ _NUMBERED_COLOURS = COLOURS.index("grey")
 class Picture:
     """`unused` are the defs that it draws from but play no longer uses; what rests on them is not drawn."""
 
-    def __init__(self, rules: Rules, entry: Entry) -> None:
-        node = cast(t.Picture, entry.node)
-        self.entry = entry
-        self.name = node.name.text
-        self.title = " ".join(rules.words([node.title])) if node.title else ""
+    def __init__(self, rules: Program, name: str) -> None:
+        self.name = name
+        self.place = rules.symbols[name].place
+        self.title = rules.caption(name)
         procedure = cast(c.Procedure, rules.meaning(self.name))
-        self.unused = stale.unused(rules, entry, procedure)
+        self.unused = stale.unused(rules, name, procedure)
         procedure = stale.without(procedure, self.unused)
         kinds = {node.name for node in traversal.walk(procedure) if isinstance(node, c.Shape)}
         # The named types whose values give its pieces their colour.
@@ -64,7 +59,7 @@ class Picture:
             self._run(state, old or state, canvas)
         except c.Fault as fault:
             message = f"picture `{self.name}` cannot be drawn: {fault}"
-            also = [(self.entry.node.place, "the picture starts here")]
+            also = [(self.place, "the picture starts here")]
             raise error("picture-fault", message, fault.site.place, also=also) from None
         return [drawing for drawing in canvas.drawings if drawing.shapes and drawing.copies != 0]
 
@@ -72,12 +67,12 @@ class Picture:
         return next((drawing for drawing in self.draw(state, old) if drawing.copies is None), None)
 
 
-def pictures(rules: Rules) -> list[Picture]:
+def pictures(rules: Program) -> list[Picture]:
     """The pictures that fit these rules. Loading has warned of the others."""
     found = []
-    for entry in rules.entries(t.Picture):
+    for name in rules.names("picture"):
         try:
-            found.append(Picture(rules, entry))
+            found.append(Picture(rules, name))
         except RulesError:
             continue
     return found

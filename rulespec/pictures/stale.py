@@ -10,23 +10,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import assert_never
 
-from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import traversal
-from rulespec.link.stack import Entry
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 
 
-def unused(rules: Rules, entry: Entry, picture: c.Procedure) -> list[str]:
+def unused(rules: Program, name: str, picture: c.Procedure) -> list[str]:
     """The defs that the picture calls, and that play used in the picture's own file but does not now."""
     idle = _called(picture) - _called(*traversal.play_roots(rules.game))
-    if not idle:
-        return []
-    try:
-        own = rules.of_file(entry.origin)
-    except RulesError:
-        return []
-    return sorted(idle & _called(*traversal.play_roots(own.game)))
+    return sorted(idle and idle & _called(*traversal.play_roots(rules.home_of(name).game)))
 
 
 def without(picture: c.Procedure, names: Collection[str]) -> c.Procedure:

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rulespec.lower.shapes import COLOURS
+from rulespec.ir.core import COLOURS
 from rulespec.pictures import ink
 from rulespec.pictures.drawing import Box, Drawing, Shape
 from rulespec.pictures.ink import INK, PALETTE, tag

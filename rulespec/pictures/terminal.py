@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from rulespec.errors import RulesError
 from rulespec.ir.core import State
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.pictures.drawing import Drawing, Shape
 from rulespec.pictures.picture import pictures
 
@@ -18,7 +18,7 @@ _GAP = 1
 _Entry = tuple[str, int, int, int]
 
 
-def position_drawer(rules: Rules) -> Callable[[State], list[str]]:
+def position_drawer(rules: Program) -> Callable[[State], list[str]]:
     """A function that gives the lines of the position in a state: none if no picture can show it."""
     found = [picture for picture in pictures(rules) if picture.is_position]
 

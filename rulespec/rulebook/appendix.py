@@ -7,10 +7,10 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulespec.ir import types
+from rulespec.link import voices
 from rulespec.link.files import RulesFile
 from rulespec.link.stack import Entry
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import voices
 from rulespec.rulebook.document import Block, Code, Heading, Page, paragraph
 from rulespec.rulebook.outline import Section
 from rulespec.syntax import tree as t

@@ -10,10 +10,11 @@ from typing import cast
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import traversal
+from rulespec.link import voices
 from rulespec.link.files import RulesFile
 from rulespec.link.stack import Entry, Extension, Part
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import english, paraphrase, passages, scoring, voices
+from rulespec.rulebook import english, paraphrase, passages, scoring
 from rulespec.rulebook.document import Block, Item, Items, Paragraph, paragraph
 from rulespec.rulebook.figures import Gallery
 from rulespec.rulebook.outline import Section

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from rulespec.checking.report import Report
+from rulespec.link import voices
 from rulespec.link.stack import Entry
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import appendix, differences_page, english, passages, voices
+from rulespec.rulebook import appendix, differences_page, english, passages
 from rulespec.rulebook.chapters import Chapter, Writer, states_its_value
 from rulespec.rulebook.document import (
     Block,

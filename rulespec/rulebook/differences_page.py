@@ -11,6 +11,7 @@ from typing import cast
 from rulespec.diffing.differences import differences
 from rulespec.diffing.records import Change, Differences, RollTable
 from rulespec.errors import RulesError
+from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.link.files import RulesFile
 from rulespec.lower.rules import Rules
@@ -116,10 +117,9 @@ def _consequences(found: Differences) -> list[Block]:
 
 
 def _rolls(rules: Rules, table: RollTable) -> Iterator[Block]:
-    entry = rules.stack.named.get(table.name)
-    parameters = getattr(entry and entry.node, "parameters", ())
-    dice = next(filter(None, (scoring.dice_named(rules, p.type) for p in parameters)), None)
-    if dice is None or table.name not in rules.live:
+    function = rules.meaning(table.name) if table.name in rules.live else None
+    parameters = function.parameters if isinstance(function, c.Function) else ()
+    if not (dice := next(filter(None, (rules.dice_of(p.type) for p in parameters)), None)):
         return
     if {_shown(value) for x in table.rolls for value in (x.before, x.after)} <= {
         "true",

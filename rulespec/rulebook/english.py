@@ -6,8 +6,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 
 from rulespec.ir import types
-from rulespec.ir.types import Scalar, Type, Value
-from rulespec.lower.prose import spoken
+from rulespec.ir.types import Scalar, Type, Value, spoken
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")

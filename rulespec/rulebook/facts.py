@@ -10,7 +10,7 @@ from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import english, paraphrase, voices
+from rulespec.rulebook import english, paraphrase
 from rulespec.rulebook.document import Box, Inline, Link, Printout, Strong, paragraph
 from rulespec.storage import Cache, code_stamp
 from rulespec.syntax import tree as t
@@ -25,8 +25,8 @@ def facts(
     lines: dict[str, list[Inline]] = {}
     if players := _players(rules):
         lines["Players"] = [players]
-    live = (entry for entry in rules.entries(t.Dice) if voices.name_of(entry) in rules.live)
-    dice = dict.fromkeys(paraphrase.dice_words(cast(c.Dice, rules.meaning(voices.name_of(e)))) for e in live)
+    live = rules.names("dice", live=True)
+    dice = dict.fromkeys(paraphrase.dice_words(cast(c.Dice, rules.meaning(name))) for name in live)
     if dice:
         lines["You roll"] = ["; ".join(dice) + "."]
     if needs:
@@ -46,11 +46,9 @@ def _counted(printout: Printout) -> str:
 
 def _players(rules: Rules) -> str:
     """From a type named Player, or else from who moves, or else from who can win."""
-    named = rules.stack.named
-    kinds: list[object] = []
-    for name, entry in named.items():
-        if name.lower() in ("player", "players") and isinstance(entry.node, t.TypeDeclaration):
-            kinds.append(rules.meaning(name))
+    kinds: list[object] = [
+        rules.meaning(n) for n in rules.names("type") if n.lower() in ("player", "players")
+    ]
     if movers := [move.by.body.type for move in rules.game.moves if move.by]:
         kinds.append(types.hull(movers[0], movers[-1]) if len(set(movers)) <= 2 else None)
     kinds += [
@@ -66,7 +64,7 @@ def _length(rules: Rules, progress: Callable[[str], None]) -> str:
     if not finished:
         return ""
     game = rules.game
-    rolls = any(voices.name_of(entry) in rules.live for entry in rules.entries(t.Dice))
+    rolls = bool(rules.names("dice", live=True))
     kinds = ["rolls"] * rolls + ["moves"] * bool(game.moves)
     unit = (
         "moves" if not game.rules else "steps of play" + f" ({', '.join(kinds)} and the like)" * bool(kinds)

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
-from rulespec.ir.core import State
+from rulespec.ir.core import COLOURS, State
 from rulespec.lower.rules import Rules
-from rulespec.lower.shapes import COLOURS
 from rulespec.pictures import faces, states, svg
 from rulespec.pictures.descriptions import described, shape_name
 from rulespec.pictures.drawing import Box, Drawing, Shape

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from rulespec.checking.report import Finding, Report
+from rulespec.link import voices
 from rulespec.link.stack import Entry
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import english, passages, voices
+from rulespec.rulebook import english, passages
 from rulespec.rulebook.document import Block, Faint, Line, Strong, Table, note, paragraph
 from rulespec.rulebook.wording import Wording
 from rulespec.syntax import tree as t
@@ -84,7 +85,7 @@ def _is_news(rules: Rules, finding: Finding) -> bool:
     """Not so an example that passes, nor that all is well with moves or tables in a game that has none."""
     if finding.kind != "builtin" or finding.verdict != "holds":
         return finding.kind != "example" or finding.verdict == "fails"
-    has_tables = any(voices.name_of(entry) in rules.live for entry in rules.entries(t.Table))
+    has_tables = bool(rules.names("table", live=True))
     subjects = {
         "one_rule_at_a_time": len(rules.game.rules) > 1,
         "one_player_at_a_time": bool(rules.game.moves),

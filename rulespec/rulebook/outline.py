@@ -6,10 +6,10 @@ import itertools
 from dataclasses import dataclass, field
 
 from rulespec.ir import traversal
+from rulespec.link import voices
 from rulespec.link.files import RulesFile
 from rulespec.link.stack import Entry, Part
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import voices
 from rulespec.syntax import tree as t
 
 GUARANTEES = "What these rules guarantee"

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from rulespec.ir import core as c
+from rulespec.link import voices
 from rulespec.link.stack import Entry
-from rulespec.rulebook import english, voices
+from rulespec.rulebook import english
 from rulespec.rulebook.document import Block, Item, Items, Strong, paragraph
 from rulespec.rulebook.english import capital, listed, sentence, words_of
 from rulespec.rulebook.vocabulary import Local

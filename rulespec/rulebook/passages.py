@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from rulespec.link import voices
 from rulespec.link.files import RulesFile
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import voices
 from rulespec.rulebook.document import Block, Box, Paragraph, Strong, paragraph
 from rulespec.syntax import tree as t
 

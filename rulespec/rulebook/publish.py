@@ -13,7 +13,6 @@ from rulespec.lower.rules import Rules
 from rulespec.pictures.lints import picture_problems
 from rulespec.rulebook import english, markdown, site
 from rulespec.rulebook import pdf as printing
-from rulespec.rulebook.advice import prose_warnings
 from rulespec.rulebook.compose import compose
 from rulespec.rulebook.document import Rulebook
 from rulespec.rulebook.folder import save
@@ -66,7 +65,7 @@ def book(
     reports = tuple(check(game, quick=quick, progress=progress) for game in games)
     if not draft and (problems := [_refusal(report) for report in reports if report.exit_code == 1]):
         raise Refused(*problems, reports=reports)
-    warnings = [found for game in games for found in (*prose_warnings(game), *picture_problems(game))]
+    warnings = [found for game in games for found in (*game.lints(), *picture_problems(game))]
 
     books: dict[str, Rulebook] = {}
     taken = set(_RESERVED)

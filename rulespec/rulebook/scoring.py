@@ -12,11 +12,12 @@ from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.core import State
 from rulespec.ir.types import Value
+from rulespec.link import voices
 from rulespec.link.stack import CasePart, Entry
 from rulespec.lower.rules import Rules
 from rulespec.markov.distribution import Distribution, Row, distribution
 from rulespec.pictures import states
-from rulespec.rulebook import english, figures, passages, voices
+from rulespec.rulebook import english, figures, passages
 from rulespec.rulebook.document import Block, Faint, Icon, Line, Table, note
 from rulespec.rulebook.passages import Passage
 from rulespec.rulebook.wording import Wording
@@ -49,7 +50,9 @@ class Scoring:
         parameters = cast(t.Table, entry.node).parameters
         self.wording = wording.introduce([(p.name, p.type) for p in parameters])[1]
         self.cases = live_cases(rules, entry)
-        rolled = [(i, dice) for i, p in enumerate(parameters) if (dice := dice_named(rules, p.type))]
+        rolled = [
+            (i, dice) for i, p in enumerate(self.function.parameters) if (dice := rules.dice_of(p.type))
+        ]
         self.position = rolled[0][0] if rolled else 0
         self.dice = rolled[0][1] if len(rolled) == 1 else None
 
@@ -236,14 +239,6 @@ def live_cases(rules: Rules, entry: Entry) -> Mapping[str, CasePart]:
     """Those that the options leave, with `otherwise` last."""
     live = [(name, case) for name, case in entry.cases.items() if case.node.place in rules.live_lines]
     return dict(sorted(live, key=lambda pair: pair[1].node.condition is None))
-
-
-def dice_named(rules: Rules, written: t.Expr) -> c.Dice | None:
-    entry = rules.stack.named.get(written.text) if isinstance(written, t.Name) else None
-    if entry and isinstance(entry.node, t.TypeDeclaration):
-        return dice_named(rules, entry.node.type)
-    is_dice = entry and isinstance(entry.node, t.Dice)
-    return cast(c.Dice, rules.meaning(voices.name_of(entry))) if entry and is_dice else None
 
 
 def _by_value(rows: Sequence[Row]) -> dict[Value, list[Row]]:

@@ -12,11 +12,12 @@ from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.core import State
 from rulespec.ir.evaluator import Evaluator
+from rulespec.ir.program import Attempt, Expect, Given
 from rulespec.ir.types import Value
+from rulespec.link import voices
 from rulespec.link.stack import Entry
-from rulespec.lower import examples
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import english, figures, passages, scoring, voices
+from rulespec.rulebook import english, figures, passages
 from rulespec.rulebook.document import Block, Box, Inline, Item, Items, Strong, note, paragraph
 from rulespec.rulebook.english import capital, listed, sentence, words_of
 from rulespec.rulebook.happenings import Happenings
@@ -48,7 +49,7 @@ def story(rules: Rules, gallery: figures.Gallery, entry: Entry) -> Box | None:
             for key in differing
         )
         blocks.append(note(f"This example is played with {listed(values)}."))
-    blocks += _Teller(own, gallery, run).blocks()
+    blocks += _Teller(own, gallery, run, cast(t.Example, entry.node)).blocks()
     blocks += _illustration(gallery, run)
     title = f"Example: {passages.as_spelt(rules, words_of(name))}" + (
         f" ({entry.origin.title})" if entry.origin.parents else ""
@@ -75,7 +76,8 @@ class _Spy(list[int]):
 
 
 class _Teller:
-    def __init__(self, rules: Rules, gallery: figures.Gallery, run: ExampleRun) -> None:
+    def __init__(self, rules: Rules, gallery: figures.Gallery, run: ExampleRun, node: t.Example) -> None:
+        self.written = {line.place: line for line in node.body}
         self.rules = rules
         self.game = rules.game
         self.machine = gallery.machine
@@ -84,7 +86,7 @@ class _Teller:
         self.happenings = Happenings(rules.game, self.wording.mover(), gallery.colours)
         self.watched: set[int] = set()
         for moment in run.moments:
-            if isinstance(moment.line, examples.Expect):
+            if isinstance(moment.line, Expect):
                 with contextlib.suppress(c.Fault):
                     Evaluator(_Spy(moment.state, self.watched)).value(moment.line.condition, {})
 
@@ -92,9 +94,7 @@ class _Teller:
         items: list[Item] = []
         state = self.run.start
         has_changed = False
-        for is_given, group in itertools.groupby(
-            self.run.moments, lambda m: isinstance(m.line, examples.Given)
-        ):
+        for is_given, group in itertools.groupby(self.run.moments, lambda m: isinstance(m.line, Given)):
             moments = list(group)
             if is_given and (words := self._given(state, moments)):
                 if items:
@@ -102,12 +102,12 @@ class _Teller:
                 else:
                     yield paragraph(words)
             for moment in moments if not is_given else ():
-                said = " ".join(self.rules.words(moment.line.node.prose))
-                if isinstance(moment.line, examples.Attempt):
+                said = " ".join(self.rules.words(self.written[moment.line.place].prose))
+                if isinstance(moment.line, Attempt):
                     items.append(Item(tuple(self._attempt(moment, moment.line, said))))
                     has_changed = has_changed or bool(moment.step and moment.step.before != moment.state)
-                elif isinstance(moment.line, examples.Expect) and (said or not has_changed):
-                    truth = self.wording.truth(moment.line.node.condition)
+                elif isinstance(moment.line, Expect) and (said or not has_changed):
+                    truth = self.wording.truth(cast(t.Expect, self.written[moment.line.place]).condition)
                     if said or truth != "always":
                         items.append(Item((said or sentence(f"here {truth}"),)))
             state = moments[-1].state
@@ -119,7 +119,7 @@ class _Teller:
     def _given(self, state: State, moments: Sequence[Moment]) -> str:
         said, cells = [], set()
         for moment in moments:
-            if words := self.rules.words(moment.line.node.prose):
+            if words := self.rules.words(self.written[moment.line.place].prose):
                 said += words
             else:
                 cells |= {cell for cell, value in enumerate(moment.state) if value != state[cell]}
@@ -129,7 +129,7 @@ class _Teller:
         supposed = f"{joint.join(clauses[:-1])}{joint}and {clauses[-1]}" if clauses[1:] else "".join(clauses)
         return " ".join([*said, *([sentence(f"suppose that {supposed}")] if clauses else [])])
 
-    def _attempt(self, moment: Moment, line: examples.Attempt, said: str) -> Iterator[Inline]:
+    def _attempt(self, moment: Moment, line: Attempt, said: str) -> Iterator[Inline]:
         action, step = line.action, moment.step
         given = list(zip(action.parameters, moment.args, strict=True))
         rolls: list[Inline] = []
@@ -177,13 +177,12 @@ class _Teller:
         """What a lone roll is worth, if one table scores it, after the prose of any special case."""
         rolls = [(draw.dice, value) for draw, value in step.draws if isinstance(draw, c.Roll)]
         tables = []
-        for entry in self.rules.entries(t.Table) if len(rolls) == 1 else ():
-            name, parameters = voices.name_of(entry), cast(t.Table, entry.node).parameters
-            dice = [scoring.dice_named(self.rules, parameter.type) for parameter in parameters]
-            if name in self.rules.live and dice == [rolls[0][0]]:
-                function = cast(c.Function, self.rules.meaning(name))
-                used = function in traversal.walk(step.action.procedure)
-                tables += [(entry, function)] * (used and types.alike(function.body.type, types.NUMBER))
+        for name in self.rules.names("table", live=True) if len(rolls) == 1 else ():
+            function = cast(c.Function, self.rules.meaning(name))
+            dice = [self.rules.dice_of(parameter.type) for parameter in function.parameters]
+            used = dice == [rolls[0][0]] and function in traversal.walk(step.action.procedure)
+            if used and types.alike(function.body.type, types.NUMBER):
+                tables.append((self.rules.stack.named[name], function))
         for entry, function in tables if len(tables) == 1 else ():
             evaluator = Evaluator(step.before)
             with contextlib.suppress(c.Fault):

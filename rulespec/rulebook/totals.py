@@ -7,10 +7,11 @@ import itertools
 from typing import cast
 
 from rulespec.ir import core as c
+from rulespec.link import voices
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import figures, paraphrase, voices
+from rulespec.rulebook import figures, paraphrase
 from rulespec.rulebook.document import Block, Table, paragraph
-from rulespec.rulebook.scoring import chance, dice_named
+from rulespec.rulebook.scoring import chance
 from rulespec.syntax import tree as t
 
 _MOST_TOTALS = 21
@@ -18,17 +19,17 @@ _MOST_TOTALS = 21
 
 def totals(rules: Rules) -> list[Block]:
     blocks: list[Block] = []
-    for name in map(voices.name_of, rules.entries(t.Dice)):
-        dice = cast(c.Dice, rules.meaning(name)) if name in rules.live else None
-        if dice and dice.count > 1 and _only_added_up(rules, dice) and (table := _table(dice)):
+    for name in rules.names("dice", live=True):
+        dice = cast(c.Dice, rules.meaning(name))
+        if dice.count > 1 and _only_added_up(rules, dice) and (table := _table(dice)):
             blocks += [paragraph(f"How often each total comes up with {paraphrase.dice_words(dice)}:"), table]
     return blocks
 
 
 def _only_added_up(rules: Rules, dice: c.Dice) -> bool:
     live = [entry for name, entry in rules.stack.named.items() if name in rules.live]
-    tables = (entry.node for entry in live if isinstance(entry.node, t.Table))
-    if any(dice_named(rules, parameter.type) is dice for table in tables for parameter in table.parameters):
+    tables = (cast(c.Function, rules.meaning(name)) for name in rules.names("table", live=True))
+    if any(rules.dice_of(parameter.type) is dice for table in tables for parameter in table.parameters):
         return False
     for entry in live:
         nodes = [node for code in voices.code_of(entry) for node in t.walk(code)]

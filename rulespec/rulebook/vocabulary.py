@@ -9,8 +9,9 @@ from typing import NamedTuple, Self, cast
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import types
+from rulespec.link import voices
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import english, voices
+from rulespec.rulebook import english
 from rulespec.rulebook.english import words_of
 from rulespec.syntax import tree as t
 
@@ -118,7 +119,7 @@ class Vocabulary:
         """With the number of dice, if it is a roll."""
         declared = self.declared(domain.text) if isinstance(domain, t.Name) else None
         if isinstance(declared, t.Dice):
-            sets = sum(voices.name_of(entry) in self.rules.live for entry in self.rules.entries(t.Dice))
+            sets = len(self.rules.names("dice", live=True))
             return f"“{words_of(declared.name.text)}” roll" if sets > 1 else "roll", self.dice(domain)
         if self.dice(domain):
             return "die", 0

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rulespec.lower.prose import spoken
-from rulespec.rulebook import english, voices
+from rulespec.ir.types import spoken
+from rulespec.link import voices
+from rulespec.rulebook import english
 from rulespec.rulebook.english import listed, words_of
 from rulespec.rulebook.vocabulary import Local, Vocabulary
 from rulespec.syntax import tree as t

@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from typing import cast
 
 from rulespec.errors import error
 from rulespec.ir import core as c
 from rulespec.ir import types
+from rulespec.ir.core import Stored
+from rulespec.ir.program import Program
 from rulespec.ir.types import ListType
-from rulespec.lower.names import Stored
-from rulespec.lower.rules import Rules
 from rulespec.runtime.chance import FirstChance
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.review import Flaw
 from rulespec.runtime.steps import Step, set_up
-from rulespec.syntax import tree as t
 from rulespec.text import narration
 
 _MOST_EXPECTED = 12
 
 
 def as_example(
-    rules: Rules, machine: Machine, steps: Sequence[Step], name: str, flaws: Sequence[Flaw]
+    rules: Program, machine: Machine, steps: Sequence[Step], name: str, flaws: Sequence[Flaw]
 ) -> str:
     """A step that faults cannot pass, so it is left as a comment, to put in once the rules are mended."""
     start = _setup_state(set_up(machine, FirstChance()), "with the first value of each draw")
@@ -59,7 +59,7 @@ def _do(step: Step) -> str:
     return f"do {narration.call((step.action, step.args))}" + (f" with {draws}" if draws else "")
 
 
-def _expectations(rules: Rules, states: Sequence[c.State]) -> list[str]:
+def _expectations(rules: Program, states: Sequence[c.State]) -> list[str]:
     """The final value of what was changed last."""
     for earlier in reversed(states):
         if found := list(itertools.islice(_differences(rules, earlier, states[-1]), _MOST_EXPECTED)):
@@ -68,7 +68,7 @@ def _expectations(rules: Rules, states: Sequence[c.State]) -> list[str]:
     return [f"expect {cell} == {value}" for cell, value in found] or ["expect true"]
 
 
-def _differences(rules: Rules, before: c.State | None, after: c.State) -> Iterator[tuple[str, str]]:
+def _differences(rules: Program, before: c.State | None, after: c.State) -> Iterator[tuple[str, str]]:
     """Each piece of state that differs, and its value, both as an author writes them."""
     for variable in rules.game.variables:
         declared = cast(Stored, rules.meaning(variable.name))
@@ -85,10 +85,9 @@ def _differences(rules: Rules, before: c.State | None, after: c.State) -> Iterat
                 yield name, types.show(value, declared.type)
 
 
-def _free_name(rules: Rules, wanted: str) -> str:
+def _free_name(rules: Program, wanted: str) -> str:
     """A name that nothing in the rules has. A trace is often named after a check, hence the first word."""
     stem = "replay_" + "".join(letter if f"a{letter}".isidentifier() else "_" for letter in wanted)
-    lines = (item for file in rules.stack.files for item in file.tree.items)
-    taken = {node.text for line in lines for node in t.walk(line) if isinstance(node, t.Name)}
+    taken = {word for source in rules.sources for word in re.findall(r"[^\s:,()]+", source.text)}
     names = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
     return next(name for name in names if name not in taken)

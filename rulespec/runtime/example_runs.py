@@ -10,14 +10,12 @@ from rulespec.errors import Place
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.core import State
+from rulespec.ir.program import Example, ExampleLine, Expect, Given, Program
 from rulespec.ir.types import Value
-from rulespec.lower import examples
-from rulespec.lower.rules import Example
 from rulespec.runtime.chance import FirstChance, Misfit, Recorder, Scripted
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.steps import Step, take
 from rulespec.runtime.traces import unavailable
-from rulespec.syntax import tree as t
 from rulespec.text import narration
 
 
@@ -25,7 +23,7 @@ from rulespec.text import narration
 class Moment:
     """A line that has run, and the state after it. A `do` has its `step`; a `do` or `forbid` its `args`."""
 
-    line: examples.ExampleStep
+    line: ExampleLine
     state: State
     step: Step | None = None
     args: tuple[Value, ...] = ()
@@ -41,13 +39,13 @@ class ExampleRun:
     place: Place | None = None
 
 
-def run_example(example: Example, machine: Machine | None = None) -> ExampleRun:
+def run_example(example: Example[Program], machine: Machine | None = None) -> ExampleRun:
     machine = machine or Machine(example.rules.game)
     run = ExampleRun(machine.game.start, place=machine.game.setup.place)
     try:
         state = old = run.start = machine.start(Recorder(FirstChance()))
-        for line in example.steps:
-            run.place = line.node.place
+        for line in example.lines:
+            run.place = line.place
             run.moments.append(moment := _run_line(machine, line, state, old))
             old = state if moment.step else old if any(m.step for m in run.moments) else moment.state
             state = moment.state
@@ -59,15 +57,15 @@ def run_example(example: Example, machine: Machine | None = None) -> ExampleRun:
     return run
 
 
-def _run_line(machine: Machine, line: examples.ExampleStep, state: State, old: State) -> Moment:
+def _run_line(machine: Machine, line: ExampleLine, state: State, old: State) -> Moment:
     def value(expr: c.Expr) -> Value:
         return cast(Value, machine.compiled(expr)(state, old))
 
-    if isinstance(line, examples.Given):
+    if isinstance(line, Given):
         cells = list(state)
         machine.translator.procedure(line.procedure)(cells, old, Recorder(FirstChance()))
         return Moment(line, tuple(cells))
-    if isinstance(line, examples.Expect):
+    if isinstance(line, Expect):
         if not value(line.condition):
             raise Misfit("this `expect` is false" + _values_read(machine, line.condition, state, old))
         return Moment(line, state)
@@ -75,7 +73,7 @@ def _run_line(machine: Machine, line: examples.ExampleStep, state: State, old: S
     machine.situation(state)
     reason = unavailable(machine, state, (line.action, args))
     call = narration.call((line.action, args))
-    if isinstance(line.node, t.Forbid):
+    if not line.allowed:
         if not reason:
             raise Misfit(f"`{call}` is available, but the example forbids it")
         return Moment(line, state, args=args)

@@ -10,8 +10,6 @@ from rulespec.ir.core import State
 from rulespec.runtime.machine import Machine, Situation
 from rulespec.runtime.steps import Step
 
-STOPPING = ("never_stuck", "one_rule_at_a_time", *c.FAULT_KINDS)
-SAFETY = (*STOPPING, "one_player_at_a_time")
 STOPPED = Situation("stuck")
 
 

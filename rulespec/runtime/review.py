@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rulespec.ir import core as c
 from rulespec.ir import types
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.runtime.machine import Machine, Situation
 from rulespec.runtime.outcomes import outcomes
 from rulespec.runtime.steps import Step
@@ -32,7 +32,7 @@ class Flaw:
 class Review:
     """`situation` is None once a fault has stopped play. `witnessed` are the `possible` claims met."""
 
-    def __init__(self, rules: Rules, machine: Machine) -> None:
+    def __init__(self, rules: Program, machine: Machine) -> None:
         self.rules = rules
         self.machine = machine
         self.steps = -1
@@ -83,7 +83,7 @@ class Review:
             if claim.kind == "possible" and true:
                 self.witnessed[claim.name] = self.steps
             elif claim.kind == "invariant" and not true:
-                words = " ".join(self.rules.words(self.rules.stack.named[claim.name].prose))
+                words = " ".join(self.rules.prose(claim.name))
                 promise = f": {words}" if words else ""
                 self._note(claim.name, f"this breaks the promise at {narration.where(claim.place)}{promise}")
 

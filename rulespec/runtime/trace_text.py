@@ -12,9 +12,6 @@ from rulespec import limits
 from rulespec.decoding import read_text
 from rulespec.errors import Place, error, start_of
 
-TRACE_BYTES = 20_000_000
-TRACE_NESTING = 50
-
 _PIECE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{},]', re.DOTALL)
 _DEEPER = {"[": 1, "{": 1, "]": -1, "}": -1}
 _FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
@@ -33,7 +30,7 @@ class TraceText:
 
     def __init__(self, path: Path) -> None:
         self.file = str(path)
-        self.text = read_text(path, TRACE_BYTES)
+        self.text = read_text(path, limits.TRACE_BYTES)
         try:
             try:
                 self.data = self._parsed()
@@ -65,9 +62,9 @@ class TraceText:
 
     def _parsed(self) -> object:
         brackets = re.sub(r'"(?:[^"\\]|\\.)*+"?|[^][{}"]++', "", self.text, flags=re.DOTALL)
-        if max(itertools.accumulate(map(_DEEPER.__getitem__, brackets)), default=0) > TRACE_NESTING:
-            start = next(piece.start() for depth, piece in self._pieces() if depth > TRACE_NESTING)
-            raise limits.past("the nesting of this trace", TRACE_NESTING, self._at(start))
+        if max(itertools.accumulate(map(_DEEPER.__getitem__, brackets)), default=0) > limits.TRACE_NESTING:
+            start = next(piece.start() for depth, piece in self._pieces() if depth > limits.TRACE_NESTING)
+            raise limits.past("the nesting of this trace", limits.TRACE_NESTING, self._at(start))
         if long := re.search(f"(?<![0-9])[0-9]{{{limits.DIGITS + 1}}}", self.text):
             raise limits.past("the number of digits in this number", limits.DIGITS, self._at(long.start()))
         return json.loads(self.text, object_pairs_hook=self._object, parse_float=_number)

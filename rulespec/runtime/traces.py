@@ -1,101 +1,31 @@
-"""Saved plays: writing them, reading them, and replaying them step by step."""
+"""Saved plays: writing their steps as JSON, and replaying those one by one."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
-from rulespec import limits
-from rulespec.errors import Place, did_you_mean, error, start_of
+from rulespec.errors import did_you_mean
 from rulespec.ir import core as c
 from rulespec.ir import types
+from rulespec.ir.program import Program
 from rulespec.ir.types import Value
-from rulespec.link.files import existing, library
-from rulespec.lower.rules import Rules, load
 from rulespec.runtime.chance import Misfit, Scripted
 from rulespec.runtime.machine import Instance, Machine
 from rulespec.runtime.steps import Step, take
-from rulespec.runtime.trace_text import TraceText
 from rulespec.text import narration
 
 FORMAT = 1
-TRACE_STEPS = 250_000
-# A replay keeps the state after each step.
-TRACE_CELLS = 50_000_000
 
 
-def trace_json(rules: Rules, steps: Sequence[Step]) -> dict[str, object]:
-    game, *variants = (file.reference for file in rules.stack.asked)
+def trace_json(rules: Program, steps: Sequence[Step]) -> dict[str, object]:
+    game, *variants = (file.reference for file in rules.asked)
     options = {name: value for name, value in rules.options.items() if name in rules.settings}
     told = [step.to_json() for step in steps]
     return {"format": FORMAT, "game": game, "with": variants, "options": options, "steps": told}
 
 
-@dataclass(frozen=True)
-class Replay:
-    rules: Rules
-    machine: Machine
-    steps: list[Step]
-
-
-def replay_file(path: Path) -> Replay:
-    text = TraceText(path)
-    return replay_json(text.data, path, text.place)
-
-
-def replay_json(data: object, path: Path, find: Callable[..., Place] | None = None) -> Replay:
-    """Load a trace's game and play its steps. Raises `RulesError` unless every step is legal.
-
-    `find` gives the place of a key, or of an item in its list.
-    """
-    place = find or (lambda *_: start_of(str(path)))
-    if not isinstance(data, dict) or "format" not in data:
-        hint = "`play --save` and `check --traces` write traces"
-        raise error("bad-trace", f'a trace is a JSON object with "format": {FORMAT}', place(), hint)
-    if data["format"] != FORMAT or isinstance(data["format"], bool):
-        raise error("bad-trace", f'this rulespec reads only traces of "format": {FORMAT}', place("format"))
-    game = data.get("game")
-    variants = [] if data.get("with") is None else data["with"]
-    options = {} if data.get("options") is None else data["options"]
-    if not isinstance(game, str):
-        raise error("bad-trace", '"game" must be the name of a game or its file', place("game"))
-    if not isinstance(variants, list) or not all(isinstance(name, str) for name in variants):
-        raise error("bad-trace", '"with" must be a list of names', place("with"))
-    if len(variants) > limits.STACKED_FILES:
-        raise limits.past("the number of files that are stacked", limits.STACKED_FILES, place("with"))
-    if not isinstance(options, dict):
-        raise error("bad-trace", '"options" must be an object', place("options"))
-    files = [_found(name, path, place, "with") for name in variants]
-    rules = load(_found(game, path, place, "game"), files, options)
-    steps = data.get("steps")
-    most = min(TRACE_STEPS, TRACE_CELLS // max(1, len(rules.game.start)))
-    if isinstance(steps, list) and len(steps) > most + 1:
-        raise limits.past("the number of steps in a trace of this game", most, place("steps", most + 1))
-    machine = Machine(rules.game, watch=True)
-    try:
-        return Replay(rules, machine, replay(machine, steps))
-    except Misfit as misfit:
-        number = misfit.number if isinstance(misfit, _AtStep) else None
-        raise error("bad-trace", str(misfit), place("steps", number)) from None
-
-
-def _found(reference: str, trace: Path, place: Callable[..., Place], key: str) -> Path:
-    """A trace may have been moved along with its rules file."""
-    if reference in library():
-        return library()[reference]
-    name = reference.replace("\\", "/").rpartition("/")[2]
-    for path in (Path(reference), trace.parent / reference, trace.parent / name, Path(name)):
-        if found := existing(path) or existing(Path(f"{path}.rules")):
-            return found
-    hint = did_you_mean(reference, library()) or "put its rules file in the same folder as the trace"
-    raise error(
-        "unknown-file", f"there is no rules file or library game `{reference[:200]}`", place(key), hint
-    )
-
-
-class _AtStep(Misfit):
+class AtStep(Misfit):
     def __init__(self, number: int, why: Misfit) -> None:
         super().__init__(f"step {number}: {why}")
         self.number = number
@@ -110,7 +40,7 @@ def replay(machine: Machine, told: object) -> list[Step]:
         try:
             steps.append(_replay_step(machine, steps[-1] if steps else None, data))
         except Misfit as misfit:
-            raise _AtStep(number, misfit) from None
+            raise AtStep(number, misfit) from None
     return steps
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.simulation import monte_carlo
 from rulespec.simulation.monte_carlo import Settings, Simulation
 from rulespec.simulation.tally import Figure, Tally, as_float, critical_value
@@ -104,7 +104,7 @@ class Comparison:
                     ]
 
 
-def compare(games: Mapping[str, Rules], settings: Settings, progress: Callable[[str], None]) -> Comparison:
+def compare(games: Mapping[str, Program], settings: Settings, progress: Callable[[str], None]) -> Comparison:
     """Each game gets the very figures of `simulate`. One in which play stops is not compared."""
     tallies = {name: Tally(len(rules.game.outcomes), grouped=True) for name, rules in games.items()}
     runs = {name: monte_carlo.run(rules, settings, tallies[name], progress) for name, rules in games.items()}

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from rulespec.errors import did_you_mean, error
 from rulespec.ir import types
-from rulespec.lower.rules import Rules
+from rulespec.ir.builtins import STOPPING
+from rulespec.ir.program import Program
 from rulespec.runtime.autoplay import STOPPED, Autoplay
-from rulespec.runtime.monitor import STOPPING
 from rulespec.runtime.review import Review
 from rulespec.runtime.traces import trace_json
 from rulespec.simulation.batches import Batches
@@ -96,7 +96,7 @@ class Settings:
 
 
 def simulate(
-    rules: Rules,
+    rules: Program,
     *,
     games: int = GAMES,
     seed: int = 0,
@@ -115,7 +115,7 @@ def simulate(
     return run(rules, settings, Tally(len(rules.game.outcomes)), progress or (lambda text: None))
 
 
-def run(rules: Rules, settings: Settings, tally: Tally, progress: Callable[[str], None]) -> Simulation:
+def run(rules: Program, settings: Settings, tally: Tally, progress: Callable[[str], None]) -> Simulation:
     jobs = min(settings.jobs or cores(), cores())
     plan, notes = plan_for(rules.game, settings.play, jobs, progress)
     progress(f"{rules.title}: getting ready")
@@ -149,7 +149,7 @@ def run(rules: Rules, settings: Settings, tally: Tally, progress: Callable[[str]
     )
 
 
-def _stop(rules: Rules, autoplay: Autoplay, seed: int, game: int) -> Stop:
+def _stop(rules: Program, autoplay: Autoplay, seed: int, game: int) -> Stop:
     steps = list(autoplay.steps(seed, game - 1))
     review = Review(rules, autoplay.machine)
     review.follow(steps[-1])

@@ -15,10 +15,9 @@ from numpy.typing import NDArray
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
+from rulespec.ir.program import Program
 from rulespec.ir.types import BOOL, NUMBER, Scalar
-from rulespec.lower.rules import Rules
 from rulespec.runtime.machine import Machine
-from rulespec.syntax import tree as t
 
 Numbers: TypeAlias = NDArray[np.int64]
 
@@ -75,11 +74,11 @@ def loops(indexes: Sequence[Index]) -> str:
 
 
 class Vocabulary:
-    def __init__(self, rules: Rules, machine: Machine) -> None:
+    def __init__(self, rules: Program, machine: Machine) -> None:
         self.rules = rules
         self.machine = machine
         self._indexes: dict[tuple[str, int], Index] = {}
-        self._taken = {*rules.stack.named, *(name for v in rules.game.variables for name in v.type.names)}
+        self._taken = {*rules.symbols, *(name for v in rules.game.variables for name in v.type.names)}
         found = [atom for variable in rules.game.variables for atom in self._of_variable(variable)]
         cells = [atom for atom in found if atom.cost == 1]
         looked_up = (_looked_up(array, index) for array in cells for index in cells if _indexes(array, index))
@@ -104,8 +103,7 @@ class Vocabulary:
     def _of_variable(self, variable: c.Variable) -> Iterator[Atom]:
         if not variable.cells or any(index.only for index in variable.indexes):
             return
-        node = self.rules.stack.named[variable.name].node
-        declared = len(node.indexes) if isinstance(node, t.State) else 0
+        declared = len(cast(c.Stored, self.rules.meaning(variable.name)).indexes)
         shape = [len(span) for span in variable.spans]
         uses = frozenset([variable])
 
@@ -159,11 +157,9 @@ class Vocabulary:
         return Atom(text, NUMBER, (value,), array.variables, 1.5, measure)
 
     def _of_defs(self) -> Iterator[Atom]:
-        for name, entry in self.rules.stack.named.items():
-            if isinstance(entry.node, t.Def | t.Table) and name in self.rules.live:
-                function = self.rules.meaning(name)
-                if isinstance(function, c.Function) and (atom := self._of_def(function)):
-                    yield atom
+        for name in self.rules.names("def", "table", live=True):
+            if atom := self._of_def(cast(c.Function, self.rules.meaning(name))):
+                yield atom
 
     def _of_def(self, function: c.Function) -> Atom | None:
         kinds = [parameter.type for parameter in function.parameters]

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, cast
 
-from rulespec.ir.core import State
+from rulespec.ir.builtins import SAFETY
+from rulespec.ir.core import Claim, Expr, Game, State
+from rulespec.ir.program import Program
 from rulespec.ir.types import Value
-from rulespec.link.stack import Stack
-from rulespec.lower.game import Free
-from rulespec.syntax import tree as t
 
 # Stands in place of an action's name for what each state evaluates: the finish, results and guards.
 EACH_STATE = "each state"
+PREMISE = "the premise of "
 
 
 @dataclass(frozen=True)
@@ -21,25 +20,47 @@ class Goal:
     """Something to prove of all reachable states.
 
     - `builtin`: the safety check `name`.
-    - `always`: `condition` is true, as for an invariant.
-    - `never`: `condition` is false or faults, so that a `possible` is not.
+    - `always`: the invariant `name` is true.
+    - `never`: the condition of a `possible`, `can_finish` or a premise is false or faults.
     - `idle`, `unused`: the action, or the case of a table, called `name` never applies.
     - `helper`: an inferred invariant. Its `name` is its text, and `shape` that text less its bound.
     """
 
     kind: Literal["builtin", "always", "never", "idle", "unused", "helper"]
     name: str
-    condition: t.Expr | None = field(default=None, compare=False)
     shape: str = field(default="", compare=False)
+
+    def condition(self, rules: Program) -> Expr:
+        if self.kind == "helper":
+            return rules.expression(self.name)
+        if self.name.startswith(PREMISE):
+            return cast(Expr, rules.premise(self.name.removeprefix(PREMISE)))
+        return (
+            rules.game.finish
+            if self.name == "can_finish"
+            else cast(Claim, rules.meaning(self.name)).condition
+        )
+
+
+def claim_goal(claim: Claim) -> Goal:
+    """That an invariant holds, or that a `possible` does not."""
+    return Goal("always" if claim.kind == "invariant" else "never", claim.name)
+
+
+def safety_goals(game: Game) -> list[Goal]:
+    """The built-in safety checks, then the invariants."""
+    invariants = (claim_goal(claim) for claim in game.claims if claim.kind == "invariant")
+    return [*(Goal("builtin", name) for name in SAFETY), *invariants]
+
+
+NEVER_FINISHES = Goal("never", "can_finish")
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
     """The game to reason about. With `start`, play begins there instead of at setup."""
 
-    stack: Stack
-    settings: Mapping[str, object]
-    free: Free | None = None
+    rules: Program
     start: State | None = None
     cache: bool = False
     cases: frozenset[str] = frozenset()

@@ -9,23 +9,24 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import cast
 
 from rulespec.ir import core as c
 from rulespec.ir import traversal
-from rulespec.lower.rules import Rules
 from rulespec.smt import jobs
-from rulespec.smt.goals import CTI, EACH_STATE, Answer, Effort, Goal, Lessons, Obligation, Subject
-from rulespec.syntax import tree as t
+from rulespec.smt.goals import (
+    CTI,
+    EACH_STATE,
+    Answer,
+    Effort,
+    Goal,
+    Lessons,
+    Obligation,
+    Subject,
+    safety_goals,
+)
 from rulespec.workers import Pool, WorkerDied
 
 _TOIL_IN_A_HELPER = 6_000_000
-
-
-def claim_goal(rules: Rules, name: str) -> Goal:
-    """That an invariant holds, or that a `possible` does not."""
-    node = cast(t.Claim, rules.stack.named[name].node)
-    return Goal("always" if node.kind == "invariant" else "never", name, node.condition)
 
 
 @dataclass(frozen=True)
@@ -37,23 +38,21 @@ class Setback:
 
 
 class Induction:
-    """`on_offer` are invariants that a proof may use, which are then proved too."""
+    """`on_offer` are the invariants that a proof from setup may use, which are then proved too."""
 
     def __init__(
         self,
-        rules: Rules,
         subject: Subject,
-        on_offer: Iterable[Goal],
         pool: Pool,
         deadline: float | None = None,
         progress: Callable[[str], None] = lambda text: None,
     ) -> None:
-        self.rules = rules
         self.subject = subject
         self.pool = pool
         self.deadline = deadline
         self.progress = progress
-        self.on_offer = list(on_offer)
+        goals = safety_goals(subject.rules.game) if subject.start is None else ()
+        self.on_offer = [goal for goal in goals if goal.kind == "always"]
         self.setbacks: dict[Goal, Setback] = {}
         self.proofs: dict[tuple[Goal, str], tuple[Goal, ...]] = {}
         self.lessons = Lessons()
@@ -171,7 +170,7 @@ class Induction:
 
     def _stages(self, goal: Goal) -> list[str]:
         """Where a goal could be broken. Most are safe from most actions, whose writes they do not read."""
-        game = self.rules.game
+        game = self.subject.rules.game
         actions = {"setup": game.setup, **game.actions}
         does = {name: self._effects(action.procedure) for name, action in actions.items()}
         if goal.kind == "unused":
@@ -179,5 +178,5 @@ class Induction:
         if goal.kind in ("builtin", "idle"):
             in_actions = goal.kind == "builtin" and goal.name in c.FAULT_KINDS
             return [EACH_STATE, *(name for name in actions if in_actions and goal.name in does[name].faults)]
-        says = traversal.effects(self.rules.expression(goal.condition or goal.name))
+        says = traversal.effects(goal.condition(self.subject.rules))
         return ["setup", *(name for name in game.actions if says.old_reads or says.reads & does[name].writes)]

@@ -16,7 +16,7 @@ from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import traversal
 from rulespec.ir.dependence import Dependence
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.runtime.machine import Machine
 from rulespec.smt.atoms import MOST_INSTANCES, Atom, Index, Vocabulary, as_rows, of_index
 from rulespec.smt.candidates import Candidates, Guess, Samples
@@ -33,7 +33,7 @@ _GOOD_ENOUGH = (6, 7, 9)
 
 
 class Inference:
-    def __init__(self, rules: Rules, start: c.State | None) -> None:
+    def __init__(self, rules: Program, start: c.State | None) -> None:
         self.rules = rules
         self.game = game = rules.game
         self.machine = Machine(game)
@@ -69,7 +69,7 @@ class Inference:
             return any(goal.name in batch.broken for batch in self.batches)
         if goal.kind in ("idle", "unused"):
             return goal.name in self.machine.marks or any(action == goal.name for _, action, _ in steps)
-        condition = self.rules.expression(goal.condition or goal.name)
+        condition = goal.condition(self.rules)
         claim = c.Claim(goal.name, "invariant", condition, self.game.setup.place)
         pairs = [(after, before) for before, _, after in steps]
         if not traversal.effects(condition).old_reads:

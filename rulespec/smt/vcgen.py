@@ -12,7 +12,6 @@ from typing import NamedTuple, cast
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.types import Scalar
-from rulespec.lower.rules import Rules
 from rulespec.smt.enabledness import Turn
 from rulespec.smt.fingerprint import fingerprint
 from rulespec.smt.goals import EACH_STATE, Goal, Subject
@@ -23,8 +22,6 @@ from rulespec.smt.terms import Term, Terms, within
 _MOST_SPLIT_VALUES = 8
 _MOST_CASES = 100
 _ALLOWANCE = 6_000_000
-_NOT_FAULTS = ("never_stuck", "one_rule_at_a_time", "one_player_at_a_time")
-
 CALM = "calm"
 
 # What a fact rests on: a goal, the digest of another part of the rules, or nothing but the action itself.
@@ -55,7 +52,7 @@ class TransitionSystem:
 
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
-        self.rules = Rules(subject.stack, subject.settings, subject.free)
+        self.rules = subject.rules
         self.game = game = self.rules.game
         self.terms = Terms()
         self.renew()
@@ -73,7 +70,7 @@ class TransitionSystem:
             for part in within(term)
             if part.kind == "unknown"
         }
-        self.condition = functools.cache(self._condition)
+        self.condition = functools.cache(lambda goal: Goal.condition(goal, subject.rules))
         self.facts = functools.cache(self._facts)
         self.transitions = functools.cache(self._transitions)
         self.digest = functools.cache(self._digest)
@@ -94,9 +91,6 @@ class TransitionSystem:
         }
 
     # Goals
-
-    def _condition(self, goal: Goal) -> c.Expr:
-        return self.rules.expression(goal.condition or goal.name)
 
     def truth(self, goal: Goal, cells: Cells, old: Cells) -> Term:
         evaluation, terms = self.evaluation, self.terms
@@ -166,7 +160,7 @@ class TransitionSystem:
 
     def given(self, goal: Goal, stage: str, transition: Transition) -> list[Fact]:
         """The transition's facts, and that no fault comes first where the goal is not about faults."""
-        if goal.kind in ("builtin", "unused") and goal.name not in _NOT_FAULTS:
+        if goal.kind == "unused" or (goal.kind == "builtin" and goal.name in c.FAULT_KINDS):
             return transition.facts
         events = self.turn.events if stage == EACH_STATE else transition.effect.events
         calm = self.terms.negation(self.evaluation.faults(events))

@@ -3,8 +3,8 @@ import json
 import pytest
 
 import rulespec
+from rulespec.replaying import replay_file
 from rulespec.runtime.example_runs import run_example
-from rulespec.runtime.traces import replay_file
 
 COUNTER = """
     game "Counter"

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from itf_py import trace_from_json
 
-from rulespec.runtime.traces import replay_file
+from rulespec.replaying import replay_file
 
 RULES = Path(__file__).parents[1] / "rules"
 

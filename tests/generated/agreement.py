@@ -3,7 +3,6 @@
 import random
 from collections import Counter
 
-from rulespec.checking.dead_ends import never_finishes
 from rulespec.checking.evidence import Clock
 from rulespec.checking.portfolio import Request
 from rulespec.checking.varying import prove_together
@@ -12,11 +11,11 @@ from rulespec.runtime.machine import Machine
 from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.outcomes import outcomes
 from rulespec.runtime.steps import Step
-from rulespec.smt.goals import EACH_STATE, Effort, Goal, Subject
-from rulespec.smt.houdini import Induction, claim_goal
+from rulespec.smt.goals import EACH_STATE, NEVER_FINISHES, Effort, Subject, claim_goal, safety_goals
+from rulespec.smt.houdini import Induction
 from rulespec.workers import Pool
 from tests.generated.games import explored_game, load_text
-from tests.generated.truth import SAFETY, truth
+from tests.generated.truth import truth
 
 MOST_STATES = 400
 # Past this many seeds, each game is the shortest of several drafts, which takes half the time.
@@ -51,11 +50,10 @@ def agree(text, number, reach=None):
 def _prove(rules, facts, slicing, infer=True):
     if facts is None:
         return Counter(too_large=1)
-    claims = [claim_goal(rules, claim.name) for claim in rules.game.claims]
-    invariants = [goal for goal in claims if goal.kind == "always"]
-    goals = [*(Goal("builtin", name) for name in SAFETY), *claims]
-    goals += [] if facts["can_finish"] and len(rules.game.start) % 4 else [never_finishes(rules)]
-    induction = Induction(rules, Subject(rules.stack, rules.settings, cache=True), invariants, Pool(0))
+    goals = list(dict.fromkeys([*safety_goals(rules.game), *map(claim_goal, rules.game.claims)]))
+    goals += [] if facts["can_finish"] and len(rules.game.start) % 4 else [NEVER_FINISHES]
+    invariants = [goal for goal in goals if goal.kind == "always"]
+    induction = Induction(Subject(rules, cache=True), Pool(0))
     induction.prove(goals, Effort(infer=False, slicing=slicing))
     tally = Counter(games=1)
     for goal in goals:
@@ -79,7 +77,7 @@ def _prove(rules, facts, slicing, infer=True):
 
 
 def _not_inductive(rules, goal, setback):
-    """Where induction gave up with a cti, the interpreter must break the claim from that very state."""
+    """Where induction gave up with a CTI, the interpreter must break the claim from that very state."""
     if not (cti := setback.cti):
         return False
     game = rules.game

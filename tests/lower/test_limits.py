@@ -11,7 +11,6 @@ import pytest
 import rulespec
 from rulespec import limits
 from rulespec import limits as text_limits
-from rulespec.runtime import trace_text, traces
 from tests.lower.excesses import HEAD, QUICK, SLOW, backwards, chain, each
 
 
@@ -82,8 +81,7 @@ def test_a_number_that_grows_without_end_stops_play(cli, write):
 def test_the_manual_states_each_limit():
     page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text(encoding="utf-8")
     stated = set(re.findall(r"\d[\d,]*\d", page))
-    inner = {"SHALLOW", "LARGEST", "FOLDING_WORK", "FORMAT"}
-    for module in (limits, traces, trace_text):
-        for name, value in vars(module).items():
-            if name.isupper() and isinstance(value, int) and name not in inner:
-                assert f"{value:,}" in stated, name
+    inner = {"SHALLOW", "LARGEST", "FOLDING_WORK"}
+    for name, value in vars(limits).items():
+        if name.isupper() and isinstance(value, int) and name not in inner:
+            assert f"{value:,}" in stated, name

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 import rulespec
-from rulespec.lower.shapes import COLOURS
+from rulespec.ir.core import COLOURS
 from rulespec.pictures import faces, states, svg
 from rulespec.pictures.descriptions import described
 from rulespec.pictures.lints import picture_problems

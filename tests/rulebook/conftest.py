@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 import rulespec
-from rulespec.checking.report import BUILT_IN_WORDS, Finding, Report
+from rulespec.checking.report import Finding, Report
+from rulespec.ir.builtins import CHECKS
 from rulespec.rulebook import facts, markdown, publish
 from rulespec.rulebook.compose import compose
 
@@ -12,7 +13,7 @@ RULES = Path(__file__).parents[1] / "rules"
 
 def untried(rules, **_):
     """A report that costs nothing, for the tests that are not about verdicts."""
-    checks = [Finding(name, "builtin", "tested", "testing") for name in BUILT_IN_WORDS]
+    checks = [Finding(name, "builtin", "tested", "testing") for name in CHECKS]
     checks += [Finding(claim.name, claim.kind, "tested", "testing") for claim in rules.game.claims]
     return Report(rules.title, rules.options, tuple(checks))
 

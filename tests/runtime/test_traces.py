@@ -5,8 +5,8 @@ import json
 import pytest
 
 from rulespec import RulesError
+from rulespec.replaying import replay_file
 from rulespec.runtime import traces
-from rulespec.runtime.traces import replay_file
 
 GOOD = {
     "format": 1,

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import rulespec
+from rulespec.replaying import replay_json
 from rulespec.runtime.monitor import Monitor
-from rulespec.runtime.traces import replay_json
 from rulespec.simulation import batches
 from rulespec.simulation.monte_carlo import ENGINES, simulate
 

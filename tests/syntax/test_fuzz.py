@@ -13,11 +13,11 @@ import pytest
 import rulespec
 from rulespec.checking.example_verdicts import Examiner
 from rulespec.cli import console
+from rulespec.replaying import replay_file
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.review import Review
 from rulespec.runtime.seeded import SeededChance
 from rulespec.runtime.steps import set_up, take
-from rulespec.runtime.traces import replay_file
 from rulespec.syntax import tree as t
 from tests.cli.test_replay import DEALT
 

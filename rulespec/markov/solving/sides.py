@@ -10,10 +10,9 @@ import numpy as np
 from rulespec.errors import Place, RulesError, error
 from rulespec.ir import core as c
 from rulespec.ir import types
-from rulespec.lower.rules import Rules
+from rulespec.ir.program import Program
 from rulespec.markov.space import graph as g
 from rulespec.markov.space.graph import Array
-from rulespec.syntax import tree as t
 
 _INSTEAD = "`--play random` works for any game"
 
@@ -50,14 +49,14 @@ class Sides:
         return sides[graph.mover], np.array([0] * g.FINISHED + prizes, np.int64)[graph.ending]
 
 
-def sides_of(rules: Rules) -> Sides:
+def sides_of(rules: Program) -> Sides:
     """Raises `RulesError` unless the game has a `winner` among one player or two."""
     game = rules.game
     winner = next((result for result in game.results if result.name == "winner"), None)
     if winner is None:
         hint = "say who won, as in `result winner(p: Player) = ...`"
         raise _refusal(f"best play needs a result called `winner`, and {game.title} has none", None, hint)
-    place = cast(t.Result, rules.stack.named["winner"].node).name.place
+    place = rules.symbols["winner"].name_place
     shaped = len(winner.parameters) == 1 and isinstance(winner.parameters[0].type, types.Scalar)
     if not shaped or not types.alike(winner.body.type, types.BOOL):
         raise _refusal("best play needs `winner` to be true or false of each player", place)

@@ -5,31 +5,23 @@ from __future__ import annotations
 import re
 import reprlib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from rulespec.errors import Place, did_you_mean, error
 from rulespec.ir import types
 from rulespec.ir.types import ListType, Type, Value
 from rulespec.limits import DIGITS
-from rulespec.link.stack import Stack
-from rulespec.syntax import tree as t
 
 _TRUTHS = dict.fromkeys(["true", "yes", "on", "y", "t", "1"], True) | dict.fromkeys(
     ["false", "no", "off", "n", "f", "0"], False
 )
 
 
-def check_option_names(names: Iterable[str], stack: Stack) -> None:
-    options = [name for name, entry in stack.named.items() if isinstance(entry.node, t.Option)]
+def check_option_names(names: Iterable[str], options: Collection[str], title: str, place: Place) -> None:
     for name in names:
         if name not in options:
             hint = did_you_mean(str(name), options) or f"its options are: {', '.join(options) or 'none'}"
-            raise error(
-                "unknown-option",
-                f"{stack.title} has no option `{name}`",
-                stack.asked[0].tree.header.place,
-                hint,
-            )
+            raise error("unknown-option", f"{title} has no option `{name}`", place, hint)
 
 
 def option_value(name: str, given: object, type_: Type, declared: Place) -> Value:

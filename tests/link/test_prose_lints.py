@@ -1,10 +1,11 @@
-from types import SimpleNamespace
+import json
 
 import pytest
 
+import rulespec
 from rulespec.link.files import library, open_files
+from rulespec.link.prose_lints import prose_warnings
 from rulespec.link.stack import stack_files
-from rulespec.rulebook.advice import prose_warnings
 
 EXTEND = "extend step score:\n    points[p] += 1\n"
 REPLACE = "replace def rolls_on(t: Table) = false\n"
@@ -31,14 +32,21 @@ REPLACE = "replace def rolls_on(t: Table) = false\n"
         ),
     ],
 )
-def test_what_is_warned_of(variant, lines, codes):
-    warnings = prose_warnings(variant(lines))
+def test_what_is_warned_of(write, lines, codes):
+    warnings = rulespec.load(write(f'variant "Ours" of bunko\n{lines}', "ours")).lints()
     assert [warning.code for warning in warnings] == codes
     assert all(warning.place.file.endswith("ours.rules") for warning in warnings)
 
 
 def test_the_library_gives_no_warning():
-    def stacked(name):
-        return SimpleNamespace(stack=stack_files(open_files(name)))
+    assert [str(found) for name in library() for found in prose_warnings(stack_files(open_files(name)))] == []
 
-    assert [str(found) for name in library() for found in prose_warnings(stacked(name))] == []
+
+def test_the_warning_is_in_the_report_and_so_in_the_json(write, cli):
+    path = write('variant "Ours" of craps\nextend rule chase_the_point:\n    bet = won', "ours")
+    assert [warning.code for warning in rulespec.check(rulespec.load(path), quick=True).warnings] == [
+        "no-prose"
+    ]
+    _, out, err = cli("check", path, "--quick", "--json")
+    assert [warning["code"] for warning in json.loads(out)["warnings"]] == ["no-prose"]
+    assert err.count("warning[no-prose]") == 1

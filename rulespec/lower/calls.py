@@ -10,14 +10,12 @@ from rulespec import limits
 from rulespec.errors import did_you_mean, error
 from rulespec.ir import build, types
 from rulespec.ir import core as c
+from rulespec.ir.builtins import FOLDS, FUNCTIONS
 from rulespec.ir.traversal import known
 from rulespec.ir.types import BOOL, NUMBER, ListType
 from rulespec.lower import actions, domains, expressions
 from rulespec.lower.scope import Scope
 from rulespec.syntax import tree as t
-
-FOLDS = ("all", "any", "count", "sum", "min", "max")
-NAMES = (*FOLDS, "abs", "next", "old", "can")
 
 
 def fold(node: t.Fold, scope: Scope) -> c.Expr:
@@ -53,7 +51,7 @@ def call(node: t.Call, scope: Scope) -> c.Expr:
     if word in FOLDS and len(node.args) > 1:
         hint = f"write `{word}([a, b])`, or `{word}(... for x in D)`"
         raise error("wrong-arguments", f"`{word}` takes one list, not several values", node.name.place, hint)
-    expressions.count_arguments(node.name, node.args, _PARAMETERS.get(word, ["list"]))
+    expressions.count_arguments(node.name, node.args, FUNCTIONS[word])
     match word:
         case "abs":
             return _absolute(expressions.typed(node.args[0], NUMBER, scope))
@@ -65,9 +63,6 @@ def call(node: t.Call, scope: Scope) -> c.Expr:
         case "can":
             return _can(node.args[0], scope)
     return _fold_of_list(node, scope)
-
-
-_PARAMETERS = {"abs": ["n"], "next": ["Type", "value"], "old": ["value"], "can": ["move"]}
 
 
 def _fold_of_list(node: t.Call, scope: Scope) -> c.Expr:

@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rulespec.errors import Problem
+from rulespec.link import voices
 from rulespec.link.files import RulesFile
 from rulespec.link.stack import CasePart, Entry, Stack
-from rulespec.lower.rules import Rules
-from rulespec.rulebook import voices
 from rulespec.syntax import tree as t
 
 
-def prose_warnings(rules: Rules) -> list[Problem]:
+def prose_warnings(stack: Stack) -> list[Problem]:
     """Each house rule that changes play and has no prose, and each `replace` that only drops prose."""
-    stack = rules.stack
     return [*_silent_files(stack), *_dropped(stack)]
 
 

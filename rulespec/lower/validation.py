@@ -1,0 +1,82 @@
+"""Checks the examples, pictures and prose. Each needs only to fit the file that it stands in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from rulespec.errors import Problem, RulesError
+from rulespec.limits import ERRORS, first_errors
+from rulespec.link.files import RulesFile
+from rulespec.lower import examples
+from rulespec.lower.prose import plain
+from rulespec.lower.rules import Rules
+from rulespec.syntax import tree as t
+
+
+def validate(rules: Rules) -> list[Problem]:
+    """The warnings. Raises `RulesError`."""
+    problems: list[Problem] = []
+    warnings: list[Problem] = []
+    rules.elaborator.budget.loading = True
+    for file, what, attempt in _extras(rules):
+        try:
+            attempt(rules)
+        except RulesError as failure:
+            cause = failure.problems[0]
+            if any(problem.code == "past-limit" for problem in failure.problems):
+                raise first_errors([*problems, *failure.problems]) from None
+            try:
+                attempt(rules.of_file(file))
+            except RulesError as own:
+                problems += own.problems
+            else:
+                message = f"{what} no longer fits the rules, and is left out of the book: {cause.message}"
+                warnings += [Problem("no-longer-fits", message, cause.place)] if what else []
+        if len(problems) > ERRORS:
+            break
+    rules.elaborator.budget.loading = False
+    if problems:
+        raise first_errors(problems)
+    return warnings + list(dict.fromkeys(rules.elaborator.warnings))[:ERRORS]
+
+
+def _extras(rules: Rules) -> Iterator[tuple[RulesFile, str, Callable[[Rules], object]]]:
+    """Each thing to validate: its file, what to call it in a warning, and how to lower it."""
+    stack = rules.stack
+    for name, entry in stack.named.items():
+        if isinstance(entry.node, t.Example):
+            if not entry.origin.in_library or entry.origin is stack.files[-1]:
+                yield entry.origin, "", partial(_example, entry.node)
+        elif isinstance(entry.node, t.Picture):
+            last = entry.extensions[-1].origin if entry.extensions else entry.origin
+            yield last, f"picture `{name}`", partial(Rules.meaning, name=name)
+    shown = set(_shown_prose(rules))
+    for file in stack.files:
+        for line in (file.tree.header, *(node for item in file.tree.items for node in t.walk(item))):
+            for text in line.prose if isinstance(line, t.Line) else ():
+                inserts = not all(isinstance(part, str) for part in text.parts)
+                if inserts and (id(text) in shown or file is stack.files[-1]):
+                    attempt = partial(Rules.lowered, owner="prose", lower=partial(plain, text))
+                    yield file, "this prose" if id(text) in shown else "", attempt
+
+
+def _example(node: t.Example, rules: Rules) -> None:
+    """Like `Rules.example`, but spares lowering the whole game again for an example that fits as it is."""
+    owner = f"example {node.name.text}"
+    if settings := rules.lowered(owner, partial(examples.settings, node)):
+        rules.require(settings)
+    try:
+        rules.lowered(owner, partial(examples.lines, node))
+    except RulesError:
+        rules.with_options(settings).lowered(owner, partial(examples.lines, node))
+
+
+def _shown_prose(rules: Rules) -> Iterator[int]:
+    for entry in rules.stack.entries:
+        if not isinstance(entry.node, t.Named) or entry.node.name.text in rules.live:
+            roots = (entry.node, *(extension.node for extension in entry.extensions))
+            lines = [node for root in roots for node in t.walk(root)]
+            inner = [line for line in lines if isinstance(line, t.Line) and line.place in rules.live_lines]
+            for prose in (entry.prose, *(line.prose for line in inner)):
+                yield from map(id, prose)
