@@ -5,11 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from rulespec.decoding import read_text
-from rulespec.link.files import LIBRARY, library
+from rulespec.link.files import LIBRARY, library, open_files
 from rulespec.loading import load
-from rulespec.syntax import tree as t
-from rulespec.syntax.parser import parse
 
 
 @dataclass(frozen=True)
@@ -37,18 +34,14 @@ def house_rules(game: str) -> list[Listed]:
 
 def summary(name: str) -> str:
     """A library file's first paragraph, which says in a line what it is."""
-    path = library()[name]
-    tree = parse(read_text(path), str(path))
-    alone = [text for item in tree.items if isinstance(item, t.Remark) for text in item.prose]
-    first = [*tree.header.prose, *alone][:1]
+    first = open_files(library()[name])[0].own_words[:1]
     words = [part for text in first for part in text.parts]
-    if all(isinstance(part, str) for part in words):
-        return "".join(map(str, words))
-    return " ".join(load(path).words(first))
+    plain = all(isinstance(part, str) for part in words)
+    return "".join(map(str, words)) if plain else " ".join(load(library()[name]).words(first))
 
 
 def _listed(path: Path) -> Listed:
-    header = parse(read_text(path), str(path)).header
+    header = open_files(path)[0].tree.header
     folders = path.parent.relative_to(LIBRARY).parts
     topic = " ".join(folders[1:]).replace("_", " ") or "other" if folders else None
     base = header.base.text if header.base else None

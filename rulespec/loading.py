@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rulespec.decoding import read_text
 from rulespec.link.files import Reader, open_files
-from rulespec.link.stack import stack_files
+from rulespec.link.linker import link
 from rulespec.lower.order import order_warnings
 from rulespec.lower.rules import Rules
 from rulespec.lower.validation import validate
@@ -24,6 +24,6 @@ def load(
 
     Raises `RulesError` with everything that is wrong.
     """
-    rules = Rules(stack_files(open_files(game, variants, read)), options or {})
+    rules = Rules(link(open_files(game, variants, read)), options or {})
     rules.warnings += [*validate(rules), *order_warnings(rules)]
     return rules

@@ -12,8 +12,8 @@ from rulespec import catalogue
 from rulespec.catalogue import Listed
 from rulespec.diffing.differences import differences
 from rulespec.ir import types
-from rulespec.link.conflicts import find_conflicts
-from rulespec.link.files import in_order, open_files
+from rulespec.link.files import open_files
+from rulespec.link.linker import link
 from rulespec.storage import write_atomically
 
 PAGE = Path(__file__).parent.parent / "docs" / "gallery.md"
@@ -73,7 +73,7 @@ def _described(rule: Listed) -> tuple[str, str]:
 def _rivals(game: Listed, house_rules: Sequence[Listed]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {rule.name: [] for rule in house_rules}
     for a, b in itertools.combinations(open_files(game.name, list(found))[1:], 2):
-        if find_conflicts(in_order([a, b])):
+        if link([a, b]).errors:
             found[a.name].append(b.name)
             found[b.name].append(a.name)
     return found

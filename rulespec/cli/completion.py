@@ -31,11 +31,9 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def answer() -> None:
+def answer(build_parser: Callable[[list[str]], argparse.ArgumentParser]) -> None:
     """Tell the shell how the line in its environment may go on, and exit."""
     import argcomplete
-
-    from rulespec.cli.main import build_parser
 
     parser = build_parser(os.environ.get("COMP_LINE", "").split()[1:2])
     commands = next(action for action in parser._actions if isinstance(action, argparse._SubParsersAction))

@@ -64,7 +64,7 @@ def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     if "_ARGCOMPLETE" in os.environ:
-        importlib.import_module("rulespec.cli.completion").answer()
+        importlib.import_module("rulespec.cli.completion").answer(build_parser)
     words = list(sys.argv[1:] if argv is None else argv)
     with streams.sturdy(endless="--watch" in words or "--serve" in words):
         try:

@@ -58,7 +58,7 @@ def _pieces(rules: Rules) -> Iterator[tuple[str, _Piece]]:
         node = entry.node
         if isinstance(node, t.Remark | t.Require):
             continue
-        name = node.name.text
+        name = entry.key
         live = name in rules.live or isinstance(node, t.Example | t.Picture)
         words = tuple(rules.words(list(_prose(entry, rules)))) if live else ()
         if isinstance(node, t.Table):

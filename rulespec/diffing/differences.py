@@ -44,8 +44,7 @@ def _house_rules(standard: Rules, rules: Rules) -> Iterator[HouseRule]:
     known = {file.path.resolve() for file in standard.stack.files}
     for file in rules.stack.files[1:]:
         if file.path.resolve() not in known:
-            alone = [text for item in file.tree.items if isinstance(item, t.Remark) for text in item.prose]
-            yield HouseRule(file.name, file.title, tuple(rules.words([*file.tree.header.prose, *alone])))
+            yield HouseRule(file.name, file.title, tuple(rules.words(file.own_words)))
 
 
 def _options(standard: Rules, rules: Rules) -> Iterator[OptionChange]:

@@ -46,10 +46,16 @@ def _openings(entry: Entry, rules: Rules) -> Iterator[Opening]:
     node = entry.node
     if not isinstance(node, t.Option | t.Table | t.StepDeclaration | t.Rule | t.Move | t.Setup):
         return
+    if (
+        node.private
+        or (entry.key != node.name.text and not isinstance(node, t.Setup))
+        or entry.key not in rules.symbols
+    ):
+        return
     name, kind = node.name.text, t.keyword(node)
     if isinstance(node, t.StepDeclaration) and name not in rules.live:
         return
-    words = " ".join(rules.words(entry.prose)[:1])
+    words = " ".join(rules.prose(entry.key)[:1])
     if isinstance(node, t.Option):
         value = rules.game.options[name]
         allowed = types.written(rules.option_type(name)).replace("bool", "true | false")
@@ -99,7 +105,7 @@ def _signatures(rules: Rules, *kinds: type[t.Named]) -> list[str]:
     hidden = _only_drawn(rules)
     for name, entry in rules.stack.named.items():
         node = entry.node
-        if isinstance(node, kinds) and name not in hidden:
+        if isinstance(node, kinds) and name not in hidden and not node.private and name == node.name.text:
             if isinstance(node, t.Def | t.Result) and node.parameters:
                 name += f"({', '.join(parameter.name.text for parameter in node.parameters)})"
             elif isinstance(node, t.State) and node.indexes:
@@ -112,7 +118,7 @@ def _only_drawn(rules: Rules) -> set[str]:
     """The names that pictures use and play does not."""
     pending, seen = rules.entries(t.Picture), set[str]()
     while pending:
-        used = {node.text for node in t.walk(pending.pop().node) if isinstance(node, t.Name)}
+        used = set(map(rules.stack.scopes.key, t.names(pending.pop().node)))
         new = (used & rules.stack.named.keys()) - seen - rules.live
         seen |= new
         pending += [rules.stack.named[name] for name in new]

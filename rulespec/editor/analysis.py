@@ -9,10 +9,9 @@ from pathlib import Path
 
 from rulespec.decoding import plain_row, read_text, tidy
 from rulespec.errors import Problem, RulesError
-from rulespec.link.files import open_files
+from rulespec.link.files import RulesFile, open_files
 from rulespec.loading import load
 from rulespec.lower.rules import Rules
-from rulespec.syntax import tree as t
 from rulespec.syntax.parser import parse
 from rulespec.syntax.scanner import LogicalLine, scan
 
@@ -41,17 +40,6 @@ class Buffers:
 
     def but(self, path: Path, text: str) -> Buffers:
         return Buffers({**self.texts, path.resolve(): text})
-
-
-@dataclass(frozen=True)
-class Source:
-    path: Path
-    text: str
-    tree: t.File
-
-    @functools.cached_property
-    def rows(self) -> list[str]:
-        return plain_rows(self.text)
 
 
 class Analysis:
@@ -85,22 +73,25 @@ class Analysis:
         return None
 
     @functools.cached_property
-    def sources(self) -> tuple[Source, ...]:
+    def sources(self) -> tuple[RulesFile, ...]:
         """What parses of the files that this one builds on, in their order, and then of itself."""
         try:
-            lineage = open_files(self.path, read=self.buffers.mended)[0].lineage
-            return tuple(Source(file.path, file.text, file.tree) for file in lineage)
+            return open_files(self.path, read=self.buffers.mended)[0].lineage
         except RulesError:
             pass
         try:
             text = self.buffers.mended(self.path)
-            return (Source(self.path, text, parse(text, str(self.path))),)
+            return (RulesFile(self.path, text, parse(text, str(self.path)), ()),)
         except RulesError:
             return ()
 
     @property
-    def own(self) -> Source | None:
+    def own(self) -> RulesFile | None:
         return self.sources[-1] if self.sources else None
+
+    @property
+    def rows(self) -> list[str]:
+        return plain_rows(self.own.text) if self.own else []
 
     def builds_on(self, path: Path) -> bool:
         return any(source.path.resolve() == path for source in self.sources)
@@ -126,6 +117,7 @@ def _without(failure: RulesError, text: str, file: str) -> str:
     return "\n".join("" if number in wrong else row for number, row in enumerate(text.split("\n"), 1))
 
 
+@functools.lru_cache(maxsize=32)
 def plain_rows(text: str) -> list[str]:
     """The rows that places count their columns in."""
     return [plain_row(row) for row in text.split("\n")]

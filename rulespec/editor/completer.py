@@ -87,8 +87,10 @@ class _Cursor:
                 return self._files() if rest[-1:] in (["of"], ["with"], [","]) else _joints("variant")
             case ["replace"]:
                 return _keywords(keywords.DECLARATIONS)
+            case ["private"]:
+                return _keywords({word: keywords.DECLARATIONS[word] for word in keywords.MAY_BE_PRIVATE})
             case ["extend"]:
-                return _keywords({word: keywords.DECLARATIONS[word] for word in keywords.EXTENDABLE})
+                return _keywords({word: keywords.DECLARATIONS[word] for word in t.EXTENDABLE})
             case ["replace", "def" | "table"]:
                 return self._named("def", "table")
             case ["replace" | "extend", kind] if kind != "finish":
@@ -160,10 +162,10 @@ class _Cursor:
         return next((spot.scope for spot in spots if spot.node.place.line == self.row), ())
 
     def _named(self, *kinds: str) -> list[Offer]:
-        return [self._offer(symbol) for symbol in self.symbols.named.values() if _kind(symbol) in kinds]
+        return [self._offer(symbol) for symbol in self.symbols.visible() if _kind(symbol) in kinds]
 
     def _cases(self, table: str) -> list[Offer]:
-        return [self._offer(symbol) for symbol in self.symbols.cases.get(table, {}).values()]
+        return [self._offer(symbol) for symbol in self.symbols.cases(table).values()]
 
     def _offer(self, symbol: Symbol) -> Offer:
         code = code_of(self.analysis, symbol.node.place).split("\n")[0]
@@ -180,7 +182,7 @@ class _Cursor:
 
 def _words(line: LogicalLine) -> list[str]:
     texts = [token.text for token in line.tokens]
-    return texts[1:] if texts[0] == "replace" and texts[1:] else texts
+    return texts[1:] if texts[0] in ("replace", "private") and texts[1:] else texts
 
 
 def _block_kind(parents: Sequence[list[str]]) -> str:

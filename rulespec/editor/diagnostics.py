@@ -72,7 +72,7 @@ def _problem(finding: Finding, analysis: Analysis) -> Problem:
 
 def _mentioned(message: str, analysis: Analysis) -> list[Place]:
     """The lines of the open file that a message names."""
-    rows = analysis.own.rows if analysis.own else []
+    rows = analysis.rows
     pattern = rf"(?<![\w.-]){re.escape(analysis.path.name)}:([0-9]+)"
     numbers = [n for n in dict.fromkeys(map(int, re.findall(pattern, message))) if 0 < n <= len(rows)]
     return [

@@ -16,7 +16,7 @@ def _one_of(known: Iterable[str]) -> str:
 
 
 _JOINTS = _one_of({word for joints in keywords.JOINTS.values() for word in joints})
-_CHANGE = r"(?:replace|extend|remove)[^\S\n]+"
+_CHANGE = r"(?:replace|extend|remove|private)[^\S\n]+"
 # No word is reserved, so one that is written to or indexed is a name.
 _NO_NAME = r"(?![^\S\n]*[+-]?=(?!=)|\[)"
 _NAMING = _one_of([*keywords.DECLARATIONS.keys() - {"finish", "setup"}, "case"])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rulespec.editor import keywords
-from rulespec.editor.analysis import Analysis
+from rulespec.editor.analysis import Analysis, plain_rows
 from rulespec.editor.symbols import Binding, Symbol, Symbols
 from rulespec.errors import Place, RulesError
 from rulespec.ir import core as c
@@ -27,8 +27,8 @@ def hover(analysis: Analysis, line: int, column: int) -> tuple[str, Place] | Non
     symbols = Symbols(analysis.sources)
     spot = symbols.name_at(line, column)
     if spot and (symbol := symbols.meaning(spot)):
-        return described(analysis, symbols, symbol), spot.node.place
-    rows = analysis.own.rows if analysis.own else []
+        return described(analysis, symbol), spot.node.place
+    rows = analysis.rows
     row = rows[line - 1] if line <= len(rows) else ""
     known = (
         keywords.BUILT_INS
@@ -45,15 +45,14 @@ def hover(analysis: Analysis, line: int, column: int) -> tuple[str, Place] | Non
     return None
 
 
-def described(analysis: Analysis, symbols: Symbols, symbol: Symbol) -> str:
+def described(analysis: Analysis, symbol: Symbol) -> str:
     parts = [_fenced(code_of(analysis, symbol.node.place))]
     if analysis.rules and (facts := type_facts(analysis.rules, symbol)):
         parts.append(facts)
     parts += [plain(paragraph) for paragraph in prose_of(analysis, symbol.prose)]
-    if isinstance(symbol.node, t.Named):
-        for extension in symbols.extensions.get(symbol.name.text, ()):
-            parts += [plain(paragraph) for paragraph in prose_of(analysis, extension.prose)]
-            parts.append(f"*Extended in {_where(extension.place)}.*")
+    for extension in symbol.extensions:
+        parts += [plain(paragraph) for paragraph in prose_of(analysis, extension.prose)]
+        parts.append(f"*Extended in {_where(extension.node.place)}.*")
     if symbol.replaces:
         parts.append(f"*Replaces the one in {_where(symbol.replaces.name.place)}.*")
     if symbol.name.place.file != str(analysis.path):
@@ -64,7 +63,7 @@ def described(analysis: Analysis, symbols: Symbols, symbol: Symbol) -> str:
 def code_of(analysis: Analysis, place: Place) -> str:
     """The text of a place, cut short if it is long."""
     source = next(source for source in analysis.sources if str(source.path) == place.file)
-    rows = source.rows[place.line - 1 : place.end_line]
+    rows = plain_rows(source.text)[place.line - 1 : place.end_line]
     rows[-1] = rows[-1][: place.end_column - 1]
     margin = len(rows[0]) - len(rows[0].lstrip())
     rows = [rows[0][place.column - 1 :], *(re.sub(rf"^\s{{0,{margin}}}", "", row) for row in rows[1:])]
@@ -85,7 +84,7 @@ def prose_of(analysis: Analysis, prose: Sequence[t.Text]) -> list[str]:
 
 def type_facts(rules: Rules, symbol: Symbol) -> str:
     """The type, and the value if it is fixed, under the options as this file leaves them."""
-    node = symbol.node
+    node, key = symbol.node, rules.stack.scopes.key(symbol.name)
     # A replacement that is wrong has been left out of `rules`.
     if isinstance(node, t.Named) and not any(entry.node.place == node.place for entry in rules.stack.entries):
         return ""
@@ -96,10 +95,10 @@ def type_facts(rules: Rules, symbol: Symbol) -> str:
             return f"Type: {_type(rules.expression(symbol.name).type)}."
         if isinstance(node, t.Option):
             value = rules.expression(symbol.name)
-            return _value(value, rules.option_type(symbol.name.text))
+            return _value(value, rules.option_type(key))
         if not isinstance(node, t.TypeDeclaration | t.Dice | t.State | t.Def | t.Table | t.Result):
             return ""
-        meaning = rules.meaning(symbol.name.text)
+        meaning = rules.meaning(key)
     except RulesError:
         return ""
     match meaning:

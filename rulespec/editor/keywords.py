@@ -32,7 +32,9 @@ DECLARATIONS: _Words = {
 OTHER_TOP: _Words = {
     "section": ('section "Title"', "A heading in the rulebook."),
     "require": ("require e", "Which option values go together."),
+    "private": ("private state x: T", "Only this file sees the name."),
 }
+MAY_BE_PRIVATE = ("def", "table", "step", "type", "dice", "state")
 CHANGES: _Words = {
     "set": ("set o = v", "Give an option another value."),
     "extend": ("extend step s:", "Add to a table, step, rule, move, picture or setup."),
@@ -40,7 +42,7 @@ CHANGES: _Words = {
     "remove": ("remove name", "Take a declaration out."),
     "reword": ("reword name", "The prose above this line replaces that declaration's."),
 }
-EXTENDABLE = ("table", "step", "rule", "move", "picture", "setup")
+
 STATEMENTS: _Words = {
     "when": ("when e", "A guard, at the head of a rule or move. All must hold."),
     "let": ("let x = e", "A local, fixed to the end of its block."),

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
+from typing import cast
 
-from rulespec.editor.analysis import Source
 from rulespec.errors import Place
+from rulespec.link import voices
+from rulespec.link.files import RulesFile
+from rulespec.link.linker import link
+from rulespec.link.stack import CasePart, Entry, Extension
 from rulespec.syntax import tree as t
 
 Binding = t.Parameter | t.Binder | t.Let | t.Roll | t.Pick
@@ -26,6 +30,7 @@ class Symbol:
     prose: tuple[t.Text, ...] = ()
     replaces: Symbol | None = None
     scope: Scope = ()
+    extensions: Sequence[Extension] = ()
 
 
 @dataclass(frozen=True)
@@ -38,46 +43,35 @@ class Spot:
 
 
 class Symbols:
-    """`named` are the declarations and enum values as the last file leaves them."""
+    """The names of the files, as the last one sees them."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[RulesFile]) -> None:
         self.sources = sources
-        self.named: dict[str, Symbol] = {}
-        self.removed: dict[str, Symbol] = {}
-        self.cases: dict[str, dict[str, Symbol]] = {}
-        self.extensions: dict[str, list[t.Extend | t.ExtendTable]] = {}
-        for source in sources:
-            for item in sorted(source.tree.items, key=lambda item: not isinstance(item, t.Named | t.Replace)):
-                self._apply(item)
+        self.stack = stack = link(sources[-1:])
+        self._values: dict[str, Symbol] = {}
+        for entry in stack.entries:
+            for enum in (
+                e for part in (entry.node, *(x.node for x in entry.extensions)) for e in t.enums(part)
+            ):
+                for value in enum.values:
+                    if (
+                        isinstance(entry.node, t.TypeDeclaration)
+                        or stack.scopes.key(value) not in self._values
+                    ):
+                        self._values[stack.scopes.key(value)] = Symbol(value, enum)
 
-    def _apply(self, item: t.Item) -> None:
-        match item:
-            case t.Replace():
-                self._apply(item.declaration)
-            case t.Named(name=name):
-                self.named[name.text] = Symbol(name, item, item.prose, self.named.get(name.text))
-                self.cases[name.text], self.extensions[name.text] = {}, []
-                self._add_parts(name.text, item)
-            case t.Extend(name=name) | t.ExtendTable(name=name):
-                self.extensions.setdefault(name.text, []).append(item)
-                self._add_parts(name.text, item)
-            case t.Remove(name=name) if name.text in self.named:
-                self.removed[name.text] = self.named.pop(name.text)
-            case t.Reword(name=name, case=case):
-                known, key = (self.cases.get(name.text, {}), case.text) if case else (self.named, name.text)
-                if key in known:
-                    known[key] = replace(known[key], prose=item.prose)
+    def visible(self) -> list[Symbol]:
+        every = {key: _symbol(entry) for key, entry in self.stack.named.items()} | self._values
+        return [symbol for key, symbol in every.items() if self._key(symbol.name.text) == key]
 
-    def _add_parts(self, owner: str, node: t.Node) -> None:
-        for enum in t.enums(node):
-            for value in enum.values:
-                if isinstance(node, t.TypeDeclaration) or value.text not in self.named:
-                    self.named[value.text] = Symbol(value, enum)
-        cases = self.cases.setdefault(owner, {})
-        for line in node.body if isinstance(node, t.Table | t.ExtendTable) else ():
-            case = line.case if isinstance(line, t.ReplaceCase) else line
-            if isinstance(case, t.Case):
-                cases[case.name.text] = Symbol(case.name, case, case.prose, cases.get(case.name.text))
+    def cases(self, table: str) -> dict[str, Symbol]:
+        entry = self.stack.named.get(self._key(table))
+        return {key: _symbol(case) for key, case in entry.cases.items()} if entry else {}
+
+    def _key(self, text: str) -> str:
+        return (
+            self.stack.scopes.key(t.Name(self.sources[-1].tree.header.place, text)) if self.sources else text
+        )
 
     def spots(self) -> Iterator[Spot]:
         """Every node of the last file, those in its prose among them."""
@@ -104,11 +98,11 @@ class Symbols:
             case t.Parameter() | t.Binder() | t.Let() | t.Roll() | t.Pick() if parent.name is name:
                 return _local(parent, spot.scope)
             case t.Reword() if parent.case is name:
-                return self.cases.get(parent.name.text, {}).get(name.text)
+                return self.cases(parent.name.text).get(name.text)
             case t.Case() | t.RemoveCase() if isinstance(top, t.Table | t.ExtendTable) and (
                 parent.name is name or any(name is other for other in getattr(parent, "overrides", ()))
             ):
-                return self.cases.get(top.name.text, {}).get(name.text)
+                return self.cases(top.name.text).get(name.text)
             case t.Attribute() if parent.name is name:
                 line = spot.around[-2]
                 return self.draws(line.action.name.text).get(name.text) if isinstance(line, t.Do) else None
@@ -118,20 +112,25 @@ class Symbols:
         for position in () if declares else reversed(range(len(spot.scope))):
             if spot.scope[position].name.text == name.text:
                 return _local(spot.scope[position], spot.scope[:position])
-        return self.named.get(name.text) or self.removed.get(name.text)
+        key = (
+            self.stack.scopes.target(parent)
+            if declares and isinstance(parent, t.Named | t.Extend)
+            else self._key(name.text)
+        )
+        entry = self.stack.named.get(key) or self.stack.removed.get(key, (None,))[0]
+        return _symbol(entry) if entry else self._values.get(key)
 
     def draws(self, action: str) -> dict[str, Symbol]:
         """The rolls and picks of an action and of the steps that it calls, by name."""
         found: dict[str, Symbol] = {}
-        pending = [action]
+        pending = [self._key(action)]
         for owner in pending:
-            symbol = self.named.get(owner)
-            for root in (symbol.node, *self.extensions.get(owner, ())) if symbol else ():
+            for root in voices.code_of(self.stack.named[owner]) if owner in self.stack.named else ():
                 for node in t.walk(root):
                     if isinstance(node, t.Roll | t.Pick):
                         found.setdefault(node.name.text, _local(node, ()))
-                    elif isinstance(node, t.Run) and node.name.text not in pending:
-                        pending.append(node.name.text)
+                    elif isinstance(node, t.Run) and self.stack.scopes.key(node.name) not in pending:
+                        pending.append(self.stack.scopes.key(node.name))
         return found
 
     def _file(self, name: str) -> Symbol | None:
@@ -144,7 +143,7 @@ class Symbols:
 
     def _inherited(self, item: t.Node) -> Scope:
         """An extension sees the original's parameters and outermost locals."""
-        symbol = self.named.get(item.name.text) if isinstance(item, t.Extend | t.ExtendTable) else None
+        symbol = voices.target(self.stack, item) if isinstance(item, t.Extend | t.ExtendTable) else None
         if symbol is None:
             return ()
         body = getattr(symbol.node, "body", ())
@@ -157,6 +156,11 @@ def definition(symbol: Symbol, asked: t.Node) -> Place:
     if symbol.name.place == asked.place and symbol.replaces:
         return symbol.replaces.name.place
     return symbol.name.place
+
+
+def _symbol(part: Entry | CasePart) -> Symbol:
+    node, earlier = cast(t.Named | t.Case, part.node), _symbol(part.replaces) if part.replaces else None
+    return Symbol(node.name, node, part.prose, earlier, extensions=getattr(part, "extensions", ()))
 
 
 def _local(binding: Binding, scope: Scope) -> Symbol:

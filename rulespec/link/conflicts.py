@@ -1,167 +1,111 @@
-"""Finds the changes that two variants make to one thing and that cannot both stand."""
+"""Finds the edits to one declaration that cannot both stand, as a merge of concurrent histories would."""
 
 from __future__ import annotations
 
 import itertools
-import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 from rulespec.errors import Problem
-from rulespec.link.files import RulesFile
+from rulespec.ir.intervals import APPLY
+from rulespec.link.edits import WHOLE, Edit
+from rulespec.link.scopes import Scopes
 from rulespec.syntax import tree as t
 
-_WHOLE = ("replaces", "removes")
-_ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "//": operator.floordiv,
-    "%": operator.mod,
-}
+
+class Conflicts:
+    """`errors` are those that no later variant settles, and the lines of one file that contradict."""
+
+    def __init__(self, edits: Sequence[Edit], scopes: Scopes) -> None:
+        self.edits = edits
+        self.scopes = scopes
+        self.errors: list[Problem] = []
+        by_case: dict[str, list[Edit]] = {}
+        for edit in (edit for edit in edits if edit.file.parents):
+            by_case.setdefault(edit.case, []).append(edit)
+        for rivals in by_case.values():
+            for a, b in itertools.combinations(rivals, 2):
+                self._compare(a, b)
+
+    def overruled(self, edit: Edit) -> bool:
+        """Whether a later variant has the last word, so that it does not matter if this edit does not fit."""
+        later = (other for other in self._deciding(edit.case, WHOLE) if other.file is not edit.file)
+        return any(other.file.builds_on(edit.file) for other in later)
+
+    def same(self, a: t.Node, b: t.Node) -> bool:
+        """Whether two lines say the same. Alike words may mean two files' private things."""
+        if isinstance(a, t.Set) and isinstance(b, t.Set):
+            values = _worked_out(a.value), _worked_out(b.value)
+            if isinstance(values[0], int):
+                return values[0] == values[1]
+        return a == b and all(
+            self.scopes.key(x) == self.scopes.key(y) for x, y in zip(t.names(a), t.names(b), strict=True)
+        )
+
+    def _compare(self, a: Edit, b: Edit) -> None:
+        if a.file is b.file:
+            if a.verb == b.verb and a.verb in ("sets", "replaces") and not self.same(a.line, b.line):
+                message, also = f"this file {a.verb} `{_label(a)}` twice", ((a.line.place, "the first time"),)
+                self.errors.append(Problem("duplicate-name", message, b.line.place, "keep one", also))
+        elif _exclude_each_other(a, b) and not b.file.builds_on(a.file) and not self.same(a.line, b.line):
+            verbs = (*WHOLE, "sets") if _about_a_value(a, b) else WHOLE
+            later = (edit for edit in self._deciding(a.case, verbs) if edit is not a and edit is not b)
+            if not any(self._knows(edit, a) and self._knows(edit, b) for edit in later):
+                self.errors.append(_problem(a, b))
+
+    def _deciding(self, case: str, verbs: Sequence[str]) -> Iterator[Edit]:
+        """What replaces or removes a table also decides each of its cases."""
+        return (edit for edit in self.edits if edit.verb in verbs and edit.case in ("", case))
+
+    def _knows(self, edit: Edit, side: Edit) -> bool:
+        """Whether the edit's file builds on this side of a conflict, or on a file that repeats it."""
+        earlier = (
+            other for other in self.edits if other.case == side.case and edit.file.builds_on(other.file)
+        )
+        return any(other is side or self.same(other.line, side.line) for other in earlier)
 
 
-@dataclass(frozen=True)
-class Change:
-    """`key` is a declaration's name, or `table.case`."""
-
-    key: str
-    verb: str
-    node: t.Line
-    file: RulesFile
-
-
-def changes(file: RulesFile) -> Iterator[Change]:
-    for item in file.tree.items:
-        match item:
-            case t.Named():
-                yield Change(item.name.text, "declares", item, file)
-            case t.Replace():
-                yield Change(item.declaration.name.text, "replaces", item, file)
-            case t.Remove():
-                yield Change(item.name.text, "removes", item, file)
-            case t.Set():
-                yield Change(item.name.text, "sets", item, file)
-            case t.Extend():
-                yield Change(item.name.text, "extends", item, file)
-            case t.Reword():
-                yield Change(item.name.text, "rewords", item, file)
-                if item.case:
-                    yield Change(f"{item.name.text}.{item.case.text}", "rewords", item, file)
-            case t.ExtendTable():
-                yield Change(item.name.text, "extends", item, file)
-                yield from _case_changes(item, file)
-
-
-def _case_changes(extension: t.ExtendTable, file: RulesFile) -> Iterator[Change]:
-    table = extension.name.text
-    for line in extension.body:
-        match line:
-            case t.Case():
-                yield Change(f"{table}.{line.name.text}", "declares", line, file)
-            case t.ReplaceCase():
-                yield Change(f"{table}.{line.case.name.text}", "replaces", line, file)
-            case t.RemoveCase():
-                yield Change(f"{table}.{line.name.text}", "removes", line, file)
-
-
-def find_conflicts(files: Sequence[RulesFile]) -> list[Problem]:
-    """The conflicts that no later variant settles, and the lines of one file that contradict each other."""
-    by_key: dict[str, list[Change]] = {}
-    for file in files:
-        if file.parents:
-            for change in changes(file):
-                by_key.setdefault(change.key, []).append(change)
-    problems = []
-    for key, made in by_key.items():
-        table = [change for change in by_key[key.partition(".")[0]] if change.verb in _WHOLE]
-        for a, b in itertools.combinations(made, 2):
-            if a.file is b.file and a.verb == b.verb and a.verb in ("sets", "replaces") and not _same(a, b):
-                problems.append(_twice(a, b))
-            elif _conflict(a, b):
-                settling = (*_WHOLE, "sets") if _about_a_value(a, b) else _WHOLE
-                later = [change for change in made if change.verb in settling] + table
-                if not any(_settles(change, a, b) for change in later):
-                    problems.append(_problem(a, b, files[0]))
-    return problems
-
-
-def overrules(file: RulesFile, other: RulesFile, name: str) -> bool:
-    """Whether `file` builds on `other`, and replaces or removes `name`."""
+def _exclude_each_other(a: Edit, b: Edit) -> bool:
     return (
-        file is not other
-        and file.builds_on(other)
-        and any(change.key == name and change.verb in _WHOLE for change in changes(file))
+        a.verb in ("sets", "declares", "replaces") if a.verb == b.verb else a.verb in WHOLE or b.verb in WHOLE
     )
 
 
-def _conflict(a: Change, b: Change) -> bool:
-    if a.file.builds_on(b.file) or b.file.builds_on(a.file) or _same(a, b):
-        return False
-    if a.verb == b.verb:
-        return a.verb in ("sets", "declares", "replaces")
-    return a.verb in _WHOLE or b.verb in _WHOLE
-
-
-def _same(a: Change, b: Change) -> bool:
-    if isinstance(a.node, t.Set) and isinstance(b.node, t.Set):
-        return a.key == b.key and _worked_out(a.node.value) == _worked_out(b.node.value)
-    return a.key == b.key and a.node == b.node
-
-
-def _worked_out(value: t.Expr) -> int | t.Expr:
-    """A sum of plain numbers as its value, so that `2 * 11` and `22` agree."""
+def _worked_out(value: t.Expr) -> int | None:
+    """The value of a sum of plain numbers, so that `2 * 11` and `22` agree."""
     match value:
         case t.Constant():
             return value.value
-        case t.Unary(operator="-") if isinstance(inner := _worked_out(value.operand), int):
+        case t.Unary(operator="-") if (inner := _worked_out(value.operand)) is not None:
             return -inner
         case t.Arithmetic():
             left, right = _worked_out(value.left), _worked_out(value.right)
-            if isinstance(left, int) and isinstance(right, int) and (right or value.operator in "+-*"):
-                return _ARITHMETIC[value.operator](left, right)
-    return value
+            if left is not None and right is not None and (right or value.operator in "+-*"):
+                return APPLY[value.operator](left, right)
+    return None
 
 
-def _about_a_value(a: Change, b: Change) -> bool:
+def _about_a_value(a: Edit, b: Edit) -> bool:
     """Whether the two differ only over an option's value, which a `set` can settle."""
-    nodes = [
-        change.node.declaration if isinstance(change.node, t.Replace) else change.node for change in (a, b)
-    ]
+    nodes = [edit.line.declaration if isinstance(edit.line, t.Replace) else edit.line for edit in (a, b)]
     kinds = {node.type for node in nodes if isinstance(node, t.Option)}
     return all(isinstance(node, t.Option | t.Set) for node in nodes) and len(kinds) <= 1
 
 
-def _settles(change: Change, a: Change, b: Change) -> bool:
-    """Whether the change is made by a file that combines both, or that repeats one over the other."""
-    seen = [
-        change.file.builds_on(side.file) or any(_same(made, side) for made in _inherited(change.file))
-        for side in (a, b)
-    ]
-    return all(seen) and change is not a and change is not b
+def _label(edit: Edit) -> str:
+    return f"{edit.key}.{edit.case}" if edit.case else edit.key
 
 
-def _inherited(file: RulesFile) -> Iterator[Change]:
-    return (change for earlier in file.lineage[1:] for change in changes(earlier))
-
-
-def _twice(a: Change, b: Change) -> Problem:
-    also = ((a.node.place, "the first time"),)
-    return Problem("duplicate-name", f"this file {a.verb} `{a.key}` twice", b.node.place, "keep one", also)
-
-
-def _problem(a: Change, b: Change, game: RulesFile) -> Problem:
+def _problem(a: Edit, b: Edit) -> Problem:
+    first, second, label = a.file.name, b.file.name, _label(a)
     if a.verb == b.verb:
         how = "to different values" if a.verb == "sets" else "in different ways"
-        what = f"both {a.verb.removesuffix('s')} `{a.key}`, {how}"
+        what = f"both {a.verb.removesuffix('s')} `{label}`, {how}"
     else:
-        what = f"the first {a.verb} `{a.key}` and the second {b.verb} it"
+        what = f"the first {a.verb} `{label}` and the second {b.verb} it"
+    header = f'variant "Ours" of {a.file.lineage[0].name} with {first}, {second}'
     words = "`set`" if _about_a_value(a, b) else "`replace` or `remove`"
-    hint = (
-        f'to play both, start a file with `variant "Ours" of {game.name} with {a.file.name}, {b.file.name}` '
-        f"and settle `{a.key}` there with your own {words}"
-    )
-    message = f"`{a.file.name}` and `{b.file.name}` do not go together: {what}"
-    return Problem(
-        "clash", message, b.node.place, hint, ((a.node.place, f"`{a.file.name}` {a.verb} it here"),)
-    )
+    hint = f"to play both, start a file with `{header}` and settle `{label}` there with your own {words}"
+    if isinstance(a.line, t.MayBePrivate) and isinstance(b.line, t.MayBePrivate):
+        hint = f"if each file means its own, start this line with `private`; or, {hint}"
+    message = f"`{first}` and `{second}` do not go together: {what}"
+    return Problem("clash", message, b.line.place, hint, ((a.line.place, f"`{first}` {a.verb} it here"),))

@@ -12,7 +12,6 @@ from pathlib import Path
 from rulespec import limits
 from rulespec.decoding import read_text
 from rulespec.errors import Place, did_you_mean, error, start_of
-from rulespec.link.own_names import set_apart
 from rulespec.syntax import tree as t
 from rulespec.syntax.parser import parse
 
@@ -57,6 +56,12 @@ class RulesFile:
     def lineage(self) -> tuple[RulesFile, ...]:
         """Every file that this one builds on, in the order in which they apply, then itself."""
         return (*in_order(self.parents), self)
+
+    @property
+    def own_words(self) -> list[t.Text]:
+        """The header's prose, and all that stands alone."""
+        alone = (text for item in self.tree.items if isinstance(item, t.Remark) for text in item.prose)
+        return [*self.tree.header.prose, *alone]
 
     def builds_on(self, other: RulesFile) -> bool:
         return other in self.lineage
@@ -110,26 +115,47 @@ def open_files(
     game: str | Path, variants: Sequence[str | Path] = (), read: Reader = read_text
 ) -> list[RulesFile]:
     """The game and the variants to stack on it, each with all that it builds on."""
-    opener = _Opener(read)
     # A reader of one's own may have a text that is in no file yet, as an editor does.
     first = game if isinstance(game, Path) and read is not read_text else locate(game)
-    asked = [opener.open(path, None) for path in (first, *map(locate, variants))]
-    stacked = set_apart(in_order(asked))
-    return [stacked[file] for file in asked]
+    opener = _Opener(functools.cache(read), {})
+    paths = [first, *map(locate, variants)]
+    asked = [opener.open(path, None) for path in paths]
+    if stand_ins := _stand_ins(list(opener.opened.values())):
+        opener = _Opener(opener.read, stand_ins)
+        asked = [opener.open(path, None) for path in paths]
+    return asked
+
+
+def _stand_ins(files: Sequence[RulesFile]) -> dict[Path, Path]:
+    """One name, one file: the author's own takes the place of the library's, and of a copy of itself."""
+    found: dict[Path, Path] = {}
+    own: dict[str, RulesFile] = {}
+    for file in sorted(files, key=lambda file: file.in_library):
+        first = own.setdefault(unicodedata.normalize("NFC", file.name), file)
+        if not file.in_library and file.text != first.text:
+            message = f"two different files are called `{file.name}`: {first.path} and {file.path}"
+            also = [(first.tree.header.place, "this is the other")]
+            raise error("same-name", message, file.tree.header.place, "rename one of them", also)
+        # An author's `craps.rules` may be a variant of the library's, and then needs it.
+        if not first.builds_on(file):
+            found[file.path.resolve()] = first.path
+    return found
 
 
 _parse = functools.lru_cache(maxsize=256)(parse)
 
 
 class _Opener:
-    def __init__(self, read: Reader) -> None:
+    def __init__(self, read: Reader, stand_ins: Mapping[Path, Path]) -> None:
         self.read = read
+        self.stand_ins = stand_ins
         self.opened: dict[Path, RulesFile] = {}
         self.opening: list[Path] = []
         self.game: RulesFile | None = None
         self.size = 0
 
     def open(self, path: Path, asked_at: Place | None) -> RulesFile:
+        path = self.stand_ins.get(path.resolve(), path)
         key = path.resolve()
         if key in self.opening:
             chain = " -> ".join(link.name for link in [*self.opening[self.opening.index(key) :], key])
@@ -153,15 +179,13 @@ class _Opener:
         header = tree.header
         names = (header.base, *header.stacked) if header.base else ()
         file = RulesFile(path, text, tree, tuple(self.open(_find(name, path), name.place) for name in names))
-        if header.base:
-            return file
-        self.game = self.game or file
-        # A library house rule also fits the author's own copy of its game.
-        if file.name != self.game.name:
-            stacked = self.opening[-2] if len(self.opening) > 1 else path
-            message = f"`{stacked.stem}` belongs to {file.title}, so it cannot go with {self.game.title}"
-            raise error("different-games", message, asked_at or header.place)
-        return self.game
+        if not header.base:
+            self.game = self.game or file
+            if file.name != self.game.name:
+                stacked = self.opening[-2] if len(self.opening) > 1 else path
+                message = f"`{stacked.stem}` belongs to {file.title}, so it cannot go with {self.game.title}"
+                raise error("different-games", message, asked_at or header.place)
+        return file
 
 
 def _find(name: t.Name, asker: Path) -> Path:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from rulespec.link.edits import Change
 from rulespec.link.files import RulesFile
 from rulespec.link.stack import Entry, Stack
 from rulespec.syntax import tree as t
@@ -19,11 +20,7 @@ def prose_in(node: t.Node) -> list[t.Text]:
 
 
 def names_in(node: t.Node) -> list[str]:
-    return list(dict.fromkeys(found.text for found in t.walk(node) if isinstance(found, t.Name)))
-
-
-def name_of(entry: Entry) -> str:
-    return entry.node.name.text if isinstance(entry.node, t.Named) else ""
+    return list(dict.fromkeys(name.text for name in t.names(node)))
 
 
 def original(entry: Entry) -> Entry:
@@ -43,22 +40,19 @@ def used_by(stack: Stack, *roots: t.Node) -> set[str]:
     found: set[str] = set()
     pending = list(roots)
     while pending:
-        for name in names_in(pending.pop()):
-            if name in stack.named and name not in found:
-                found.add(name)
-                pending += code_of(stack.named[name])
+        for entry in map(stack.lookup, t.names(pending.pop())):
+            if entry and entry.key not in found:
+                found.add(entry.key)
+                pending += code_of(entry)
     return found
 
 
 def target(stack: Stack, item: t.Item) -> Entry | None:
     """The entry that a line of a variant changes, even if it has gone since."""
-    if isinstance(item, t.Replace):
-        name = item.declaration.name.text
-    elif isinstance(item, t.Set | t.Remove | t.Reword | t.Extend | t.ExtendTable):
-        name = item.name.text
-    else:
+    if not isinstance(item, Change):
         return None
-    return stack.named.get(name) or (stack.removed[name][0] if name in stack.removed else None)
+    key = stack.scopes.target(item.declaration if isinstance(item, t.Replace) else item)
+    return stack.named.get(key) or (stack.removed[key][0] if key in stack.removed else None)
 
 
 def changes_to_play(stack: Stack, file: RulesFile) -> Iterator[t.Item]:

@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import cast
 
 from rulespec import limits
-from rulespec.errors import Problem, RulesError, did_you_mean, error
+from rulespec.errors import Place, Problem, RulesError, did_you_mean, error
 from rulespec.ir import build
 from rulespec.ir import core as c
 from rulespec.ir.cost import ways
 from rulespec.ir.traversal import known
 from rulespec.ir.types import BOOL, ListType
+from rulespec.link.scopes import is_gained
 from rulespec.link.stack import Entry
 from rulespec.lower import domains, expressions, statements
 from rulespec.lower.scope import Effect, Scope
@@ -71,14 +72,21 @@ def procedure(entry: Entry, scope: Scope) -> c.Procedure:
     )
     (_, own), *extensions = _parts(entry)
     body, scope = statements.block(own, scope)
-    for _, added in extensions:
-        body += statements.block(added, scope)[0]
-    return c.Procedure("setup" if isinstance(node, t.Setup) else node.name.text, locals_, body)
+    for extension, (_, added) in zip(entry.extensions, extensions, strict=True):
+        # A local that the library has gained must not capture an author's use of her own name.
+        seen = {
+            name: local
+            for name, local in scope.locals.items()
+            if local in locals_
+            or not scope.names.stack.scopes.is_an_authors(name, extension.origin)
+            or not is_gained(entry.origin, f"{node.name.text}.{name}")
+        }
+        body += statements.block(added, replace(scope, locals=seen))[0]
+    return c.Procedure("setup" if isinstance(node, t.Setup) else entry.key, locals_, body)
 
 
-def guard(name: t.Name, user: Scope) -> c.Function:
+def guard(entry: Entry, used_at: Place, user: Scope) -> c.Function:
     """The `when` lines of a rule or move. `can` needs them without the rest."""
-    entry = user.names.entry(name, user)
     node = cast(t.Rule | t.Move, entry.node)
 
     def lower(scope: Scope) -> c.Function:
@@ -90,12 +98,12 @@ def guard(name: t.Name, user: Scope) -> c.Function:
                 conditions.append(expressions.typed(line.condition, BOOL, scope))
                 scope = scope.unless(known(conditions[-1]) is False)
         forbid(scope, "a `when` line", "old")
-        found = c.Function(name.text, locals_, build.conjunction(*conditions))
+        found = c.Function(entry.key, locals_, build.conjunction(*conditions))
         scope.names.budget.weigh_whole(found, node.name.place)
         return found
 
-    owner = f"{t.keyword(node)} {name.text}"
-    return user.names.once(guard_key(name.text), owner, user, name.place, lower, user.old)
+    owner = f"{t.keyword(node)} {entry.key}"
+    return user.names.once(guard_key(entry.key), owner, user, used_at, lower, user.old)
 
 
 def guard_key(action: str) -> str:
@@ -104,11 +112,11 @@ def guard_key(action: str) -> str:
 
 def action(entry: Entry, scope: Scope) -> c.Action:
     node = cast(t.Setup | t.Rule | t.Move, entry.node)
-    name = "setup" if isinstance(node, t.Setup) else node.name.text
+    name = "setup" if isinstance(node, t.Setup) else entry.key
     when = c.Function(name, (), build.TRUE)
     if not isinstance(node, t.Setup):
         with scope.names.reporting():
-            when = guard(node.name, scope)
+            when = guard(entry, node.name.place, scope)
     by = None
     if isinstance(node, t.Move):
         with scope.names.reporting():
@@ -143,23 +151,28 @@ def _rule_overriders(user: Scope) -> Mapping[str, tuple[str, ...]]:
     def lower(scope: Scope) -> Mapping[str, tuple[str, ...]]:
         rules = {name: e.node.overrides for name, e in stack.named.items() if isinstance(e.node, t.Rule)}
         for name in itertools.chain(*rules.values()):
-            if name.text in stack.named and name.text not in rules:
+            if (entry := stack.lookup(name)) and entry.key not in rules:
                 raise expressions.wrong_kind(name, scope, "a rule", "a rule goes before every move already")
-        return overriders(rules, stack.removed, lambda name: f"there is no rule `{name}` to override")
+        return overriders(
+            rules, stack.scopes.key, stack.removed, lambda name: f"there is no rule `{name}` to override"
+        )
 
     return user.names.once("overrides between rules", "", user, stack.files[0].tree.header.place, lower)
 
 
 def overriders(
-    overrides: Mapping[str, Sequence[t.Name]], removed: Collection[str], missing: Callable[[str], str]
+    overrides: Mapping[str, Sequence[t.Name]],
+    key_of: Callable[[t.Name], str],
+    removed: Collection[str],
+    missing: Callable[[str], str],
 ) -> dict[str, tuple[str, ...]]:
     """For each rule or case, those that override it, directly or through a chain."""
     above: dict[str, list[str]] = {name: [] for name in overrides}
     for top, direct in overrides.items():
         pending = list(direct)
         while pending:
-            name = pending.pop()
-            if name.text == top:
+            key = key_of(name := pending.pop())
+            if key == top:
                 hint = "drop one of the `overrides`"
                 raise error(
                     "override-cycle",
@@ -167,14 +180,14 @@ def overriders(
                     name.place,
                     hint,
                 )
-            if name.text not in overrides:
-                if name.text not in removed:
+            if key not in overrides:
+                if key not in removed:
                     raise error(
                         "unknown-name", missing(name.text), name.place, did_you_mean(name.text, overrides)
                     )
-            elif above[name.text][-1:] != [top]:
-                above[name.text].append(top)
-                if len(above[name.text]) > limits.CHAIN:
+            elif above[key][-1:] != [top]:
+                above[key].append(top)
+                if len(above[key]) > limits.CHAIN:
                     raise limits.past(f"the number that override `{name.text}`", limits.CHAIN, name.place)
-                pending += overrides[name.text]
+                pending += overrides[key]
     return {name: tuple(found) for name, found in above.items()}

@@ -107,14 +107,14 @@ def _can(name: t.Expr, scope: Scope) -> c.Expr:
         raise error(
             "wrong-kind", "`can` takes just the name of a move", name.place, "it tries all arguments itself"
         )
-    if not isinstance(scope.names.entry(name, scope).node, t.Move):
+    if not isinstance((entry := scope.names.entry(name, scope)).node, t.Move):
         raise expressions.wrong_kind(name, scope, "a move")
     scope.note("state", name.place)
-    return c.Can((actions.guard(name, scope),), BOOL)
+    return c.Can((actions.guard(entry, name.place, scope),), BOOL)
 
 
 def can_move(node: t.Name, scope: Scope) -> c.Expr:
-    moves = [entry.node for entry in scope.names.stack.entries if isinstance(entry.node, t.Move)]
+    moves = [entry for entry in scope.names.stack.entries if isinstance(entry.node, t.Move)]
     scope.note("state", node.place)
     scope.names.budget.spend(len(scope.names.stack.entries), node.place)
-    return c.Can(tuple(actions.guard(t.Name(node.place, move.name.text), scope) for move in moves), BOOL)
+    return c.Can(tuple(actions.guard(move, node.place, scope) for move in moves), BOOL)

@@ -31,22 +31,21 @@ def declare(entry: Entry, scope: Scope) -> Meaning:
 
 
 def _declare(entry: Entry, scope: Scope) -> Meaning:
-    node = cast(t.Declaration, entry.node)
-    name = node.name.text
+    node, name = cast(t.Declaration, entry.node), entry.key
     match node:
         case t.Option():
-            return _option(node, scope)
+            return _option(name, node, scope)
         case t.TypeDeclaration():
-            return replace(domains.type_of(node.type, scope), title=name)
+            return replace(domains.type_of(node.type, scope), title=node.name.text)
         case t.Dice():
-            return _dice(node, scope)
+            return _dice(name, node, scope)
         case t.State():
-            return _state(node, scope)
+            return _state(name, node, scope)
         case t.Def():
             locals_, scope = actions.parameters(node.parameters, scope)
             return c.Function(name, locals_, expressions.lower(node.value, scope))
         case t.Result():
-            return _result(node, scope)
+            return _result(name, node, scope)
         case t.Table():
             return tables.table(entry, scope)
         case t.StepDeclaration():
@@ -77,8 +76,8 @@ def _fixed(node: t.Expr, allowed: Type, what: str, scope: Scope) -> c.Const:
     return found
 
 
-def _option(node: t.Option, scope: Scope) -> c.Const | Stored:
-    names, name = scope.names, node.name.text
+def _option(name: str, node: t.Option, scope: Scope) -> c.Const | Stored:
+    names = scope.names
     type_ = domains.type_of(node.type, scope)
     if name in names.free:
         assert isinstance(type_, Scalar)
@@ -91,7 +90,7 @@ def _option(node: t.Option, scope: Scope) -> c.Const | Stored:
     return _fixed(setting.value if setting else node.default, type_, f"`{name}` cannot be", scope)
 
 
-def _dice(node: t.Dice, scope: Scope) -> c.Dice:
+def _dice(name: str, node: t.Dice, scope: Scope) -> c.Dice:
     count = cast(int, _fixed(node.count, types.number(1, None), "the number of dice cannot be", scope).value)
     if count > limits.DICE:
         raise limits.past("the number of dice", limits.DICE, node.count.place)
@@ -103,12 +102,12 @@ def _dice(node: t.Dice, scope: Scope) -> c.Dice:
         hint = "write `1..6`, or a list such as `[0, 1]`"
         raise error("wrong-type", "a die needs a range or a list of faces", node.faces.place, hint)
     values = cast(tuple[int, ...], faces.value)
-    name = node.name.text
-    return c.Dice(name, count, values, ListType(types.of_values(faces.type.item, values), count, name, name))
+    return c.Dice(
+        name, count, values, ListType(types.of_values(faces.type.item, values), count, node.name.text, name)
+    )
 
 
-def _state(node: t.State, scope: Scope) -> Stored:
-    name = node.name.text
+def _state(name: str, node: t.State, scope: Scope) -> Stored:
     domains.at_most(node.indexes, limits.LOOP_VARIABLES, "the number of indexes")
     indexes = [domains.with_end(domains.type_of(index, scope), index) for index in node.indexes]
     type_ = domains.type_of(node.type, scope)
@@ -139,7 +138,7 @@ def _state(node: t.State, scope: Scope) -> Stored:
     return Stored(scope.names.allocate(name, flat, cell_type, each * cells), tuple(indexes), type_)
 
 
-def _result(node: t.Result, scope: Scope) -> c.Function:
+def _result(name: str, node: t.Result, scope: Scope) -> c.Function:
     locals_, scope = actions.parameters(node.parameters, scope, finite=True)
     value = expressions.lower(node.value, scope)
     if not types.alike(value.type, BOOL) and not types.alike(value.type, NUMBER):
@@ -147,4 +146,4 @@ def _result(node: t.Result, scope: Scope) -> c.Function:
         raise error("wrong-type", message, node.value.place, "compare it with one of its values")
     actions.forbid(scope, "a result", "old")
     scope.names.budget.weigh(value, node.name.place, ways(locals_))
-    return c.Function(node.name.text, locals_, value)
+    return c.Function(name, locals_, value)

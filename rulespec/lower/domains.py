@@ -25,10 +25,10 @@ def as_type(node: t.Expr, scope: Scope) -> Type | None:
         case t.Range():
             return types.number(_end(node.low, scope), _end(node.high, scope) if node.high else None)
         case t.Enum():
-            title = cast(Scalar, scope.names.enum_values[node.values[0].text].type).title
+            title = cast(Scalar, cast(c.Const, scope.names.enum_value(node.values[0])).type).title
             return types.enum([value.text for value in node.values], title)
         case t.Name() if node.text not in scope.locals:
-            entry = scope.names.stack.named.get(node.text)
+            entry = scope.names.stack.lookup(node)
             if entry and isinstance(entry.node, t.TypeDeclaration | t.Dice):
                 found = scope.names.meaning(node, scope)
                 return found.type if isinstance(found, c.Dice) else cast(Type, found)
@@ -46,7 +46,7 @@ def type_of(node: t.Expr, scope: Scope) -> Type:
         return found
     hint = "a type is `bool`, a range such as `1..6`, a choice such as `red | blue`, or the name of one"
     match node:
-        case t.Name() if node.text not in scope.names.enum_values and node.text not in scope.locals:
+        case t.Name() if not scope.names.enum_value(node) and node.text not in scope.locals:
             if isinstance(scope.names.entry(node, scope).node, t.Option | t.Def):
                 hint = f"for the numbers up to it, write `1..{node.text}`"
         case t.Constant(value=int(value)) if not isinstance(value, bool):

@@ -19,15 +19,15 @@ def settings(node: t.Example, scope: Scope) -> dict[str, object]:
     found: dict[str, object] = {}
     for line in node.body:
         if isinstance(line, t.Set):
-            option = scope.names.entry(line.name, scope).node
-            if not isinstance(option, t.Option):
+            entry = scope.names.entry(line.name, scope)
+            if not isinstance(option := entry.node, t.Option):
                 raise expressions.wrong_kind(line.name, scope, "an option", "to write state, use `given`")
             type_ = domains.type_of(option.type, scope)
             value = constants.constant(line.value, scope, type_).value
             if not types.contains(type_, value):
                 message = f"`{line.name.text}` must be in {types.written(type_)}"
                 raise error("out-of-range", message, line.value.place)
-            found[line.name.text] = types.to_json(value, type_)
+            found[entry.key] = types.to_json(value, type_)
     return found
 
 
@@ -63,7 +63,7 @@ def _attempt(line: t.Do | t.Forbid, scope: Scope) -> Attempt:
         expressions.typed(arg, p.type, scope)
         for arg, p in zip(line.action.args, action.parameters, strict=True)
     ]
-    made = scope.names.notes[name.text].draws
+    made = scope.names.notes[action.name].draws
     draws = []
     for draw in line.draws if isinstance(line, t.Do) else ():
         if draw.name.text not in made:

@@ -151,7 +151,7 @@ def count_arguments(name: t.Name, nodes: Sequence[t.Expr], wanted: Sequence[str]
 
 def stored(name: t.Name, scope: Scope) -> Stored | None:
     """The state that a name means here, if it means state."""
-    entry = scope.names.stack.named.get(name.text)
+    entry = scope.names.stack.lookup(name)
     if name.text in scope.locals or not entry or not isinstance(entry.node, t.State):
         return None
     scope.note("state", name.place)
@@ -197,15 +197,16 @@ def _name(node: t.Name, scope: Scope) -> c.Expr:
         if (local := scope.locals[node.text]) is None:
             raise AlreadyReported
         return local
-    if node.text in scope.names.enum_values and node.text not in scope.names.stack.named:
-        return scope.names.enum_values[node.text]
-    if node.text == "can_move" and node.text not in scope.names.stack.named:
-        return calls.can_move(node, scope)
+    if not scope.names.stack.lookup(node):
+        if value := scope.names.enum_value(node):
+            return value
+        if node.text == "can_move":
+            return calls.can_move(node, scope)
     return _use(node, (), scope)
 
 
 def _call(node: t.Call, scope: Scope) -> c.Expr:
-    entry = scope.names.stack.named.get(node.name.text)
+    entry = scope.names.stack.lookup(node.name)
     # A state called `count` or a def `max` with no parameters leaves the built-in usable.
     shadowed = entry and isinstance(entry.node, t.Def | t.Table | t.Result) and entry.node.parameters
     if node.name.text in FUNCTIONS and not shadowed:

@@ -18,7 +18,9 @@ from rulespec.ir.settings import check_option_names
 from rulespec.ir.traversal import known
 from rulespec.ir.types import BOOL, NUMBER, ListType
 from rulespec.limits import first_errors
-from rulespec.link.stack import Entry, Stack
+from rulespec.link.scopes import is_gained
+from rulespec.link.stack import Entry, Part, Stack
+from rulespec.link.voices import original
 from rulespec.lower import actions, constants, expressions
 from rulespec.lower.budget import GaveUp
 from rulespec.lower.declarations import declare
@@ -38,9 +40,12 @@ class Lowered(NamedTuple):
     names: Names
     live: frozenset[str]
     live_lines: frozenset[Place]
+    dropped: set[str]
 
 
 def lower_game(stack: Stack, settings: Mapping[str, object], free: Free | None = None) -> Lowered:
+    if stack.errors:
+        raise RulesError(*stack.errors)
     free = free or Free()
     options = [name for name, entry in stack.named.items() if isinstance(entry.node, t.Option)]
     check_option_names(settings, options, stack.title, stack.asked[0].tree.header.place)
@@ -91,7 +96,8 @@ def _assembled(names: Names, meanings: Mapping[str, Meaning], free: Free) -> Low
     )
     ending = next(entry.node for entry in stack.entries if isinstance(entry.node, t.Finish))
     names.budget.weigh_step(game, ending.place)
-    return Lowered(game, names, live, lines)
+    later = {key for key, entry in stack.named.items() if isinstance(entry.node, t.Example | t.Picture)}
+    return Lowered(game, names, live, lines, stack.named.keys() - meanings.keys() - later)
 
 
 def require(names: Names) -> None:
@@ -114,7 +120,7 @@ def _unmet(entry: Entry, scope: Scope) -> Problem:
         if isinstance(names.stack.named[name].node, t.Option)
     ]
     found = {
-        name: cast(c.Const, names.meaning(t.Name(entry.node.place, name), scope)) for name in sorted(options)
+        name: cast(c.Const, names.meaning_of(names.stack.named[name], scope)) for name in sorted(options)
     }
     hint = "here " + ", ".join(
         f"{name} = {types.show(const.value, const.type)}" for name, const in found.items()
@@ -127,22 +133,31 @@ def _unmet(entry: Entry, scope: Scope) -> Problem:
 
 
 def _meanings(names: Names) -> dict[str, Meaning]:
-    stack = names.stack
-    declared = [entry for entry in stack.entries if isinstance(entry.node, t.Named)]
-    found: dict[int, Meaning] = {}
+    declared = names.stack.named.values()
+    found: dict[str, Meaning] = {}
     # State comes first, so that its cells lie in the order of the file.
     for entry in sorted(declared, key=lambda entry: not isinstance(entry.node, t.State)):
-        node = cast(t.Named, entry.node)
-        if isinstance(node, t.Example | t.Picture):
-            continue
-        known_before = len(names.problems)
-        with names.reporting():
-            found[id(entry)] = names.meaning(node.name, Scope(names, ""))
-        # The library gains helpers over time. One that a variant leaves unused must not get in its way.
-        if entry.origin.in_library and entry.origin is not stack.files[-1] and not isinstance(node, _ROOTS):
-            mine = [e for e in entry.extensions if not e.origin.in_library]
-            names.problems[known_before:] = names.problems[known_before:] if mine else []
-    return {cast(t.Named, entry.node).name.text: found[id(entry)] for entry in declared if id(entry) in found}
+        if not isinstance(entry.node, t.Example | t.Picture):
+            known_before = len(names.problems)
+            with names.reporting():
+                found[entry.key] = names.meaning_of(entry, Scope(names, ""))
+            if names.problems[known_before:] and may_drop_out(entry, names):
+                del names.problems[known_before:]
+    return {entry.key: found[entry.key] for entry in declared if entry.key in found}
+
+
+def may_drop_out(entry: Entry, names: Names) -> bool:
+    """Whether a variant may take away what this needs. Whatever uses it then has the error instead.
+
+    So it is with the library's helpers, and with what the library has gained that is no part of play.
+    """
+    parts: list[Part] = [entry, *entry.extensions]
+    is_set = entry.key in names.settings or entry.key in names.stack.settings
+    if is_set or entry.origin is names.stack.files[-1] or not all(part.origin.in_library for part in parts):
+        return False
+    if isinstance(entry.node, t.Option | t.State | t.Result | t.Picture):
+        return is_gained(original(entry).origin, entry.node.name.text)
+    return not isinstance(entry.node, _ROOTS)
 
 
 def _check_whole(names: Names, meanings: Mapping[str, Meaning]) -> None:

@@ -63,34 +63,40 @@ class Names:
 
     def entry(self, name: t.Name, scope: Scope, otherwise: str = _UNDECLARED) -> Entry:
         """`otherwise` is the hint for an unknown name that is like no known one."""
-        if entry := self.stack.named.get(name.text):
+        key = self.stack.scopes.key(name)
+        if entry := self.stack.named.get(key):
             return entry
-        if name.text in self.enum_values:
+        if key in self.enum_values:
             raise error(
                 "wrong-kind", f"`{name.text}` is a value of an enum, which does not fit here", name.place
             )
-        if removal := self.stack.removed.get(name.text):
+        if removal := self.stack.removed.get(key):
             hint = "replace or remove what uses it, too"
             also = [(removal[1].place, "removed here")]
             raise error(
                 "unknown-name", f"`{name.text}` is used here, but was removed", name.place, hint, also
             )
-        known = [*scope.locals, *self.stack.named, *self.enum_values]
+        known = [*scope.locals, *self.stack.scopes.visible([*self.stack.named, *self.enum_values], name)]
         self.budget.spend(min(len(known), 1000) * 10, name.place)
-        hint = hints.for_unknown(name.text, known) or otherwise
+        hint = self.stack.scopes.secrecy(name) or hints.for_unknown(name.text, known) or otherwise
         raise error(
             "unknown-name", f"there is no `{name.text}` in {self.stack.files[0].title}", name.place, hint
         )
 
+    def enum_value(self, name: t.Name) -> c.Const | None:
+        return self.enum_values.get(self.stack.scopes.key(name))
+
     def meaning(self, name: t.Name, scope: Scope) -> Meaning:
-        entry = self.entry(name, scope)
-        assert isinstance(entry.node, t.Declaration)
-        word = t.keyword(entry.node)
-        owner = word if isinstance(entry.node, t.Setup | t.Finish) else f"{word} {name.text}"
+        return self.meaning_of(self.entry(name, scope), scope, name.place)
+
+    def meaning_of(self, entry: Entry, scope: Scope, used_at: Place | None = None) -> Meaning:
+        node, key = cast(t.Declaration, entry.node), entry.key
+        owner = t.keyword(node) if isinstance(node, t.Setup | t.Finish) else f"{t.keyword(node)} {key}"
+        place = used_at or node.name.place
+        found = self.once(key, owner, scope, place, lambda inner: self._declare(entry, inner))
         # A def that reads the state is lowered a second time for its uses inside `old`.
-        found = self.once(name.text, owner, scope, name.place, lambda inner: self._declare(entry, inner))
-        if scope.old and isinstance(found, c.Function) and "state" in self.notes[name.text].effects:
-            return self.once(name.text, owner, scope, name.place, lambda s: self._declare(entry, s), old=True)
+        if scope.old and isinstance(found, c.Function) and "state" in self.notes[key].effects:
+            return self.once(key, owner, scope, place, lambda inner: self._declare(entry, inner), old=True)
         return found
 
     def once(
@@ -172,15 +178,15 @@ class Names:
             roots = [entry.node, *(extension.node for extension in entry.extensions)]
             for node in (node for root in roots for node in t.enums(root)):
                 type_ = types.enum([value.text for value in node.values], title)
-                earlier = self.enum_values.get(type_.names[0])
+                earlier = self.enum_value(node.values[0])
                 if earlier and not title and types.alike(earlier.type, type_):
                     continue
                 for position, value in enumerate(node.values):
-                    declared = self.stack.named.get(value.text)
-                    if other := declared.node.place if declared else places.get(value.text):
+                    declared = self.stack.named.get(key := self.stack.scopes.key(value))
+                    if other := declared.node.place if declared else places.get(key):
                         self._duplicate(value, other)
-                    places[value.text] = value.place
-                    self.enum_values[value.text] = build.const(position, type_)
+                    places[key] = value.place
+                    self.enum_values[key] = build.const(position, type_)
 
     def _duplicate(self, value: t.Name, other: Place) -> None:
         order = [str(file.path) for file in self.stack.files]

@@ -11,8 +11,10 @@ from rulespec.ir import core as c
 from rulespec.ir.program import Example, Free, Meaning, Program, Source, Symbol
 from rulespec.ir.types import Type
 from rulespec.link.files import RulesFile
+from rulespec.link.linker import link
+from rulespec.link.name_lints import hiding_warnings
 from rulespec.link.prose_lints import prose_warnings
-from rulespec.link.stack import Entry, Stack, stack_files
+from rulespec.link.stack import Entry, Stack
 from rulespec.lower import domains, examples, expressions
 from rulespec.lower.declarations import declare
 from rulespec.lower.game import lower_game, require
@@ -35,10 +37,16 @@ class Rules(Program):
         self.stack = stack
         self.settings = dict(settings)
         self._free = free
-        self.game, self.elaborator, self.live, self.live_lines = lower_game(stack, self.settings, free)
+        self.game, self.elaborator, self.live, self.live_lines, dropped = lower_game(
+            stack, self.settings, free
+        )
         self.warnings = list(stack.warnings)
         self.sources, self.asked = tuple(map(_source, stack.files)), tuple(map(_source, stack.asked))
-        self.symbols = {name: _symbol(entry, name in self.live) for name, entry in stack.named.items()}
+        self.symbols = {
+            name: _symbol(entry, name in self.live)
+            for name, entry in stack.named.items()
+            if name not in dropped
+        }
         self._own: dict[RulesFile, Rules] = {}
         self._variations: dict[str, Rules] = {}
 
@@ -64,7 +72,7 @@ class Rules(Program):
         if self.stack.files == file.lineage and not self.settings:
             return self
         if file not in self._own:
-            self._own[file] = Rules(stack_files([file]), {})
+            self._own[file] = Rules(link([file], self.stack), {})
         return self._own[file]
 
     def home_of(self, name: str) -> Rules:
@@ -74,12 +82,14 @@ class Rules(Program):
             return self
 
     def entries(self, kind: type[t.Line]) -> list[Entry]:
-        return [entry for entry in self.stack.entries if isinstance(entry.node, kind)]
+        return [
+            entry
+            for entry in self.stack.entries
+            if isinstance(entry.node, kind) and (not entry.key or entry.key in self.symbols)
+        ]
 
     def meaning(self, name: str) -> Meaning:
-        return self.lowered(
-            "", lambda scope: self.elaborator.meaning(t.Name(self.sources[0].place, name), scope)
-        )
+        return self.lowered("", lambda scope: self.elaborator.meaning_of(self.stack.named[name], scope))
 
     def option_type(self, name: str) -> Type:
         return self.lowered("", functools.partial(domains.type_of, self._node(name, t.Option).type))
@@ -120,7 +130,7 @@ class Rules(Program):
         return Example(rules, rules.lowered(owner, functools.partial(examples.lines, node)))
 
     def lints(self) -> list[Problem]:
-        return prose_warnings(self.stack)
+        return [*prose_warnings(self.stack), *hiding_warnings(self.stack)]
 
     def lowered(self, owner: str, lower: Callable[[Scope], T]) -> T:
         """Run a piece of lowering outside the game proper. Raises `RulesError`."""

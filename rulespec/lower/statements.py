@@ -153,7 +153,7 @@ def _shuffle(node: t.Shuffle, scope: Scope) -> c.Block:
     if isinstance(type_, ListType) or any(index.only for index in variable.indexes):
         raise error("wrong-type", "`shuffle` deals a range or an enum, not rolls", node.type.place)
     cards = cast(tuple[int, ...], domains.values(type_, node.type, scope))
-    deck = _drawn(variable.name, c.Local(variable.name, ListType(type_, len(cards))), node, scope)
+    deck = _drawn(node.into.text, c.Local(node.into.text, ListType(type_, len(cards))), node, scope)
     expressions.fitted(c.Local("", type_), state.type, node.type)
     if len(cards) != len(variable.cells):
         message = (

@@ -19,7 +19,7 @@ from rulespec.syntax import tree as t
 
 def table(entry: Entry, scope: Scope) -> c.Function:
     node = cast(t.Table, entry.node)
-    name = node.name.text
+    name = entry.key
     locals_, scope = actions.parameters(node.parameters, scope)
     cases = {label: part.node for label, part in entry.cases.items()}
     if not cases:
@@ -61,7 +61,7 @@ def table(entry: Entry, scope: Scope) -> c.Function:
 
 def _applying(entry: Entry, scope: Scope, bindings: build.Bindings) -> dict[str, c.Expr]:
     """For each case but `otherwise`, whether it applies. Every guard is evaluated first."""
-    name = cast(t.Table, entry.node).name.text
+    name = entry.key
     guards: dict[str, c.Expr] = {}
     guarded = {label: part.node for label, part in entry.cases.items() if part.node.condition}
     for label, case in guarded.items():
@@ -69,6 +69,7 @@ def _applying(entry: Entry, scope: Scope, bindings: build.Bindings) -> dict[str,
             guards[label] = bindings.name(expressions.typed(cast(t.Expr, case.condition), BOOL, scope), label)
     above = actions.overriders(
         {label: case.overrides for label, case in guarded.items()},
+        functools.partial(scope.names.stack.scopes.case_key, cast(t.Table, entry.node).name),
         {*entry.removed_cases, "otherwise"},
         lambda missing: f"`{name}` has no case `{missing}` to override",
     )

@@ -9,6 +9,7 @@ from rulespec.errors import Problem, RulesError
 from rulespec.limits import ERRORS, first_errors
 from rulespec.link.files import RulesFile
 from rulespec.lower import examples
+from rulespec.lower.game import may_drop_out
 from rulespec.lower.prose import plain
 from rulespec.lower.rules import Rules
 from rulespec.syntax import tree as t
@@ -50,7 +51,11 @@ def _extras(rules: Rules) -> Iterator[tuple[RulesFile, str, Callable[[Rules], ob
                 yield entry.origin, "", partial(_example, entry.node)
         elif isinstance(entry.node, t.Picture):
             last = entry.extensions[-1].origin if entry.extensions else entry.origin
-            yield last, f"picture `{name}`", partial(Rules.meaning, name=name)
+            yield (
+                last,
+                "" if may_drop_out(entry, rules.elaborator) else f"picture `{name}`",
+                partial(Rules.meaning, name=name),
+            )
     shown = set(_shown_prose(rules))
     for file in stack.files:
         for line in (file.tree.header, *(node for item in file.tree.items for node in t.walk(item))):
@@ -74,7 +79,7 @@ def _example(node: t.Example, rules: Rules) -> None:
 
 def _shown_prose(rules: Rules) -> Iterator[int]:
     for entry in rules.stack.entries:
-        if not isinstance(entry.node, t.Named) or entry.node.name.text in rules.live:
+        if not entry.key or entry.key in rules.live:
             roots = (entry.node, *(extension.node for extension in entry.extensions))
             lines = [node for root in roots for node in t.walk(root)]
             inner = [line for line in lines if isinstance(line, t.Line) and line.place in rules.live_lines]

@@ -22,7 +22,7 @@ _ROOTS = (t.Option, t.Require, t.State, t.Setup, t.Rule, t.Move, t.Finish, t.Res
 
 def page(rules: Rules, sections: Sequence[Section]) -> Page:
     stack = rules.stack
-    roots = [entry for entry in stack.entries if isinstance(entry.node, _ROOTS)]
+    roots = [e for e in stack.entries if isinstance(e.node, _ROOTS) and (not e.key or e.key in rules.symbols)]
     used = voices.used_by(stack, *(code for entry in roots for code in voices.code_of(entry)))
     used |= {name for name in rules.live if name in stack.named}
     blocks: list[Block] = [
@@ -33,7 +33,7 @@ def page(rules: Rules, sections: Sequence[Section]) -> Page:
     ]
     for section in sections:
         entries = (part for part in section.parts if isinstance(part, Entry) and part in stack.entries)
-        kept = [entry for entry in entries if entry in roots or voices.name_of(entry) in used]
+        kept = [entry for entry in entries if entry in roots or entry.key in used]
         if kept:
             blocks += [Heading(section.title)] if section.title else []
             blocks.append(Code(_spaced("\n".join(_entry(rules, entry)) for entry in kept)))
@@ -63,7 +63,7 @@ def _entry(rules: Rules, entry: Entry) -> Iterator[str]:
         yield from _head(entry.origin, node)
         yield from _block(entry.origin, _line_at(entry.origin, node).block, _INDENT)
     if isinstance(node, t.Option):
-        value = rules.game.options[node.name.text]
+        value = rules.game.options[entry.key]
         default = rules.expression(node.default)
         if getattr(default, "value", None) != value.value:
             yield f"set {node.name.text} = {types.show(value.value, value.type)}"

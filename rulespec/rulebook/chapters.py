@@ -73,11 +73,11 @@ class Writer:
             yield from self._picture(part)
         elif isinstance(part.node, t.Option):
             yield from self._option(part)
-        elif voices.name_of(part) in self.rules.live and not isinstance(part.node, t.Claim):
+        elif part.key in self.rules.live and not isinstance(part.node, t.Claim):
             yield from self._entry(part, remarked)
 
     def _removed(self, entry: Entry) -> Iterator[Passage]:
-        name = voices.name_of(entry)
+        name = entry.key
         removal = self.stack.removed[name][1] if name in self.stack.removed else None
         file = next((f for f in self.stack.files if any(item is removal for item in f.tree.items)), None)
         if file and removal and not isinstance(entry.node, t.Claim | t.Example):
@@ -87,7 +87,7 @@ class Writer:
                 yield Passage(file, paragraph(what))
 
     def _picture(self, entry: Entry) -> Iterator[Passage]:
-        name = voices.name_of(entry)
+        name = entry.key
         figure = self.gallery.figure(name)
         if not entry.prose and self.gallery.only_illustrates(name):
             figure = None
@@ -99,7 +99,7 @@ class Writer:
             yield Passage(self.stack.files[0], figure)
 
     def _option(self, entry: Entry) -> Iterator[Passage]:
-        name = voices.name_of(entry)
+        name = entry.key
         if name in self.rules.live and states_its_value(entry):
             yield from self.words(entry.worded_by, entry.prose)
         setting = self.stack.settings.get(name)
@@ -113,7 +113,10 @@ class Writer:
             asked = self.rules.expression(setting.value)
         except RulesError:
             return False
-        return isinstance(asked, c.Const) and asked.value == self.rules.game.options[setting.name.text].value
+        return (
+            isinstance(asked, c.Const)
+            and asked.value == self.rules.game.options[self.stack.scopes.target(setting)].value
+        )
 
     def _entry(self, entry: Entry, remarked: set[RulesFile]) -> Iterator[Passage]:
         node = entry.node
@@ -156,8 +159,8 @@ class Writer:
         table = scoring.Scoring(self.wording, self.gallery, entry).passages()
         cases = scoring.live_cases(self.rules, entry).values()
         if table:
-            self.told.add(voices.name_of(entry))
-            lead = paragraph(english.sentence(f"{english.words_of(voices.name_of(entry))}:"))
+            self.told.add(entry.key)
+            lead = paragraph(english.sentence(f"{english.words_of(entry.key)}:"))
             yield from table if own else [Passage(entry.origin, lead), *table]
         elif any(case.origin in self.silent for case in cases):
             source = next(case.origin for case in cases if case.origin in self.silent)
@@ -188,11 +191,11 @@ class Writer:
                 return False
         # An ending that asks a def, or an action that only calls steps, is told by their prose.
         if isinstance(entry.node, t.Finish | t.Result):
-            names = (name for name in voices.names_in(entry.node) if name != voices.name_of(entry))
-            defs = (name for name in names if isinstance(self.wording.declared(name), t.Def))
+            used = filter(None, map(self.stack.lookup, t.names(entry.node)))
+            defs = (found.key for found in used if isinstance(found.node, t.Def))
             return not any(self._has_prose(name) and not self._is_constant(name) for name in defs)
         body = [line for line in getattr(entry.node, "body", ()) if not isinstance(line, t.When | t.Roll)]
-        helpers = [line.name.text for line in body if isinstance(line, t.Run)]
+        helpers = [self.stack.scopes.key(line.name) for line in body if isinstance(line, t.Run)]
         return len(helpers) < len(body) or not any(map(self._has_prose, helpers))
 
     def _is_constant(self, name: str) -> bool:
@@ -203,7 +206,7 @@ class Writer:
         return bool(entry.prose or any(map(voices.prose_in, voices.code_of(entry)[:1])))
 
     def _tell(self, entry: Entry, source: RulesFile | None = None) -> Iterator[Passage]:
-        self.told.add(voices.name_of(entry))
+        self.told.add(entry.key)
         self.told_files.add(source or entry.origin)
         return (Passage(source or entry.origin, block) for block in paraphrase.told(self.wording, entry))
 
@@ -214,7 +217,7 @@ class Writer:
             entry = next(self._mentioned((t.Def, t.Table, t.StepDeclaration, t.Result)), None)
             if entry is None:
                 return found
-            self.told.add(voices.name_of(entry))
+            self.told.add(entry.key)
             found += paraphrase.told(self.wording, entry)
         return [*found, paragraph("For any other term, see the exact rules.")]
 
@@ -229,9 +232,11 @@ class Writer:
         game = self.rules.game
         written = traversal.effects(game.setup.procedure).writes
         names = {
-            voices.name_of(entry)
+            entry.key
             for entry in self._mentioned((t.State,))
-            if not entry.prose and entry.origin in self.told_files
+            if not entry.prose
+            and entry.origin in self.told_files
+            and entry.key not in self.stack.scopes.private
         }
         opening = self.gallery.opening
         partly = {
@@ -245,4 +250,4 @@ class Writer:
 def states_its_value(option: Entry) -> bool:
     """Whether an option's prose inserts the option, and so reads as a rule, not as the name of a setting."""
     parts = (part for text in option.prose for part in text.parts if not isinstance(part, str))
-    return any(voices.name_of(option) in voices.names_in(part) for part in parts)
+    return any(cast(t.Option, option.node).name in t.names(part) for part in parts)

@@ -150,7 +150,7 @@ def _is_promising(rules: Rules, section: Section, played: set[str]) -> bool:
     It is not if play uses any of it, or if only a later house rule has put a claim in it.
     """
     entries = [part for part in section.parts if isinstance(part, Entry)]
-    if any(isinstance(entry.node, _PLAY) or voices.name_of(entry) in played for entry in entries):
+    if any(isinstance(entry.node, _PLAY) or entry.key in played for entry in entries):
         return False
     openers = [part.origin for part in rules.stack.sections.get(section.title or "", ())][:1]
     has_claims = any(isinstance(entry.node, t.Claim) and entry.origin in openers for entry in entries)
@@ -182,7 +182,7 @@ def _settings(rules: Rules) -> list[Block]:
     rows: list[tuple[Line, ...]] = []
     rulings: list[Passage] = []
     for entry in rules.entries(t.Option):
-        if (name := voices.name_of(entry)) in rules.live:
+        if (name := entry.key) in rules.live:
             words, own = ("", []) if states_its_value(entry) else passages.split(rules, entry.prose)
             rulings += [Passage(entry.worded_by, block) for block in own]
             value = rules.game.options[name]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from rulespec.checking.report import Finding, Report
-from rulespec.link import voices
 from rulespec.link.stack import Entry
 from rulespec.lower.rules import Rules
 from rulespec.rulebook import english, passages
@@ -97,7 +96,7 @@ def _is_news(rules: Rules, finding: Finding) -> bool:
 
 def _told(wording: Wording, entry: Entry) -> str:
     assert isinstance(entry.node, t.Claim)
-    name = english.capital(english.words_of(voices.name_of(entry)))
+    name = english.capital(english.words_of(entry.key))
     trial = Wording(wording.rules)
     condition = entry.node.condition
     lead = "at all times," if entry.node.kind == "invariant" else "it can happen that"
@@ -106,7 +105,7 @@ def _told(wording: Wording, entry: Entry) -> str:
     truth = trial.truth(condition)
     # A helper with no prose is meant for the prover, and its name will do.
     explained = all(
-        key in wording.mentioned or isinstance(trial.declared(key), t.State) for key in trial.mentioned
+        key in wording.mentioned or key in wording.rules.names("state") for key in trial.mentioned
     )
     if len(truth) > 160 or not explained:
         return f"{name} (see the exact rules)."

@@ -1,4 +1,4 @@
-"""Says what a state holds, and how a step has changed it."""
+"""Says what a state holds, and how a step has changed it. Private state is left out."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from rulespec.ir import core as c
 from rulespec.ir.core import State
 from rulespec.ir.dependence import Dependence
 from rulespec.ir.types import Scalar, Type, Value
+from rulespec.lower.rules import Rules
 from rulespec.pictures.picture import colour_name
 from rulespec.rulebook import english
 from rulespec.rulebook.english import listed, sentence, words_of
@@ -20,8 +21,9 @@ _Group = Sequence[tuple[int, ...]]
 class Happenings:
     """`mover` is the state that says whose move it is. Values of the `colours` types go by their colour."""
 
-    def __init__(self, game: c.Game, mover: str, colours: Collection[str]) -> None:
-        self.game = game
+    def __init__(self, rules: Rules, mover: str, colours: Collection[str]) -> None:
+        game = rules.game
+        self.variables = [v for v in game.variables if v.name not in rules.stack.scopes.private]
         self.mover = mover
         self.colours = colours
         # An array whose indexes have no name is bookkeeping, which a player would not know by its cells.
@@ -36,7 +38,7 @@ class Happenings:
     def holdings(self, state: State, cells: Collection[int]) -> list[str]:
         """A clause for each value in these cells."""
         clauses = []
-        for variable in self.game.variables:
+        for variable in self.variables:
             name = words_of(variable.name)
             for (value, _), group in _groups(variable, cells, state, state).items():
                 subject, many = self._subject(variable, group)
@@ -58,12 +60,14 @@ class Happenings:
 
     def changes(self, before: State, after: State, watched: Collection[int], action: str) -> list[str]:
         """A sentence for each change that bears on play or is `watched`. Of many, only the watched."""
-        changed = {cell for cell in range(len(after)) if before[cell] != after[cell]}
+        changed = {
+            cell for variable in self.variables for cell in variable.cells if before[cell] != after[cell]
+        }
         changed = changed & {*self.steering, *watched} or changed
         if len(changed) > 2 * _MOST_GROUPS and not changed.isdisjoint(watched):
             changed &= set(watched)
         sentences = []
-        for variable in self.game.variables:
+        for variable in self.variables:
             groups = _groups(variable, changed, before, after)
             if len(groups) > _MOST_GROUPS:
                 groups = _groups(variable, changed & set(watched), before, after)

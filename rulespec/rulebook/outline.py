@@ -121,7 +121,11 @@ class _Arranger:
         for item in items:
             if isinstance(item, (t.Setup, *_ACTIONS, t.Finish, t.Result)):
                 phase = {t.Setup: _READY, t.Rule: _PLAYING, t.Move: _PLAYING}.get(type(item), _WINNING)
-            name = item.name.text if isinstance(item, t.Def | t.Table | t.StepDeclaration) else ""
+            name = (
+                self.stack.scopes.target(item)
+                if isinstance(item, t.Def | t.Table | t.StepDeclaration)
+                else ""
+            )
             found.append(next((title for title, names in users.items() if name in names), phase))
         for position in reversed(range(len(items) - 1)):
             if isinstance(items[position], t.Remark):
@@ -171,7 +175,7 @@ class _Arranger:
         if isinstance(item, t.Named):
             for user in items:
                 changes = isinstance(user, (t.Replace, t.Extend, t.ExtendTable, *_ACTIONS, t.Result))
-                if changes and item.name.text in voices.used_by(self.stack, user):
+                if changes and self.stack.scopes.key(item.name) in voices.used_by(self.stack, user):
                     return self._anchor(user, items)
         return None
 
@@ -181,11 +185,12 @@ class _Arranger:
     def _like(self, action: t.Rule | t.Move) -> tuple[Entry, int] | None:
         """The rule that a new one overrides, or else the action that writes most of the same state."""
         actions = self.rules.game.actions
-        others = {voices.name_of(e): e for e in self._placed() if voices.name_of(e) in actions}
-        if action.name.text not in actions or not others:
+        others = {e.key: e for e in self._placed() if e.key in actions}
+        key = self.stack.scopes.key
+        if key(action.name) not in actions or not others:
             return None
-        overridden = {name.text for name in action.overrides} if isinstance(action, t.Rule) else set()
-        writes = traversal.effects(actions[action.name.text].procedure).writes
+        overridden = set(map(key, action.overrides)) if isinstance(action, t.Rule) else set()
+        writes = traversal.effects(actions[key(action.name)].procedure).writes
 
         def likeness(name: str) -> tuple[bool, bool, float]:
             theirs = traversal.effects(actions[name].procedure).writes

@@ -134,7 +134,7 @@ def _statement(wording: Wording, node: t.Statement, out: list[Item]) -> Wording:
 
     match node:
         case t.Roll():
-            dice = cast(c.Dice, wording.rules.meaning(node.dice.text))
+            dice = cast(c.Dice, wording.rules.meaning(wording.key(node.dice)))
             say(f"roll {dice_words(dice)}")
             return wording.introduce([(node.name, node.dice)])[1]
         case t.Pick():
@@ -152,7 +152,7 @@ def _statement(wording: Wording, node: t.Statement, out: list[Item]) -> Wording:
                 say(f"let {phrase} be {wording.value(node.value)}")
             return wording.bind(name, Local(phrase, wording.dice(node.value), is_truth))
         case t.Shuffle():
-            wording.mentioned[node.into.text] = None
+            wording.mentioned[wording.key(node.into)] = None
             what = (
                 english.plural(english.noun_of(node.type.text)) if isinstance(node.type, t.Name) else "values"
             )
@@ -161,7 +161,7 @@ def _statement(wording: Wording, node: t.Statement, out: list[Item]) -> Wording:
         case t.Assign():
             say(_assignment(wording, node))
         case t.Run():
-            wording.mentioned[node.name.text] = None
+            wording.mentioned[wording.key(node.name)] = None
             args = listed(map(wording.either, node.args))
             say(f"carry out “{words_of(node.name.text)}”" + f" for {args}" * bool(args))
         case t.For():

@@ -12,7 +12,6 @@ from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.core import State
 from rulespec.ir.types import Value
-from rulespec.link import voices
 from rulespec.link.stack import CasePart, Entry
 from rulespec.lower.rules import Rules
 from rulespec.markov.distribution import Distribution, Row, distribution
@@ -44,7 +43,7 @@ class Scoring:
         self.rules = rules = wording.rules
         self.gallery = gallery
         self.entry = entry
-        self.name = voices.name_of(entry)
+        self.name = entry.key
         self.function = cast(c.Function, rules.meaning(self.name))
         self.type = self.function.body.type
         parameters = cast(t.Table, entry.node).parameters

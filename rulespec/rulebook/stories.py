@@ -14,7 +14,6 @@ from rulespec.ir.core import State
 from rulespec.ir.evaluator import Evaluator
 from rulespec.ir.program import Attempt, Expect, Given
 from rulespec.ir.types import Value
-from rulespec.link import voices
 from rulespec.link.stack import Entry
 from rulespec.lower.rules import Rules
 from rulespec.rulebook import english, figures, passages
@@ -29,7 +28,7 @@ from rulespec.syntax import tree as t
 
 def story(rules: Rules, gallery: figures.Gallery, entry: Entry) -> Box | None:
     """None for an example that does not pass, or that switches on a rule which this book does not have."""
-    name = voices.name_of(entry)
+    name = entry.key
     try:
         example = rules.example(name)
     except RulesError:
@@ -83,7 +82,7 @@ class _Teller:
         self.machine = gallery.machine
         self.run = run
         self.wording = Wording(rules)
-        self.happenings = Happenings(rules.game, self.wording.mover(), gallery.colours)
+        self.happenings = Happenings(rules, self.wording.mover(), gallery.colours)
         self.watched: set[int] = set()
         for moment in run.moments:
             if isinstance(moment.line, Expect):

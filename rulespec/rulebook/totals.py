@@ -33,7 +33,11 @@ def _only_added_up(rules: Rules, dice: c.Dice) -> bool:
         return False
     for entry in live:
         nodes = [node for code in voices.code_of(entry) for node in t.walk(code)]
-        rolls = {node.name for node in nodes if isinstance(node, t.Roll) and node.dice.text == dice.name}
+        rolls = {
+            node.name
+            for node in nodes
+            if isinstance(node, t.Roll) and rules.stack.scopes.key(node.dice) == dice.name
+        }
         sums = (node for node in nodes if isinstance(node, t.Call) and node.name.text == "sum")
         if any(node.args and node.args[0] in rolls for node in sums):
             return True

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self, cast
 
-from rulespec.errors import RulesError
+from rulespec.errors import RulesError, start_of
 from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.link import voices
@@ -35,9 +35,12 @@ class Vocabulary:
     def bind(self, name: str, local: Local) -> Self:
         return replace(self, locals={**self.locals, name: local})
 
-    def declared(self, name: str) -> t.Node | None:
-        entry = None if name in self.locals else self.rules.stack.named.get(name)
+    def declared(self, name: t.Name) -> t.Node | None:
+        entry = None if name.text in self.locals else self.rules.stack.lookup(name)
         return entry.node if entry else None
+
+    def key(self, name: t.Name) -> str:
+        return self.rules.stack.scopes.key(name)
 
     def constant(self, node: t.Expr) -> c.Const | None:
         if isinstance(node, t.Range | t.Enum) or not self.locals.keys().isdisjoint(voices.names_in(node)):
@@ -54,21 +57,21 @@ class Vocabulary:
             return 0
         if node.text in self.locals:
             return self.locals[node.text].dice
-        found = self.rules.meaning(node.text) if isinstance(self.declared(node.text), t.Dice) else None
+        found = self.rules.meaning(self.key(node)) if isinstance(self.declared(node), t.Dice) else None
         return found.count if isinstance(found, c.Dice) else 0
 
     def mover(self) -> str:
         """The state that says whose move it is: the one that all moves are `by`, or else `turn`."""
         bys = {cast(t.Move, entry.node).by for entry in self.rules.entries(t.Move)}
-        turn = self.declared("turn")
+        turn = self.declared(t.Name(start_of(""), "turn"))
         if not bys and isinstance(turn, t.State) and not turn.indexes:
             return "turn" if isinstance(turn.type, t.Name) and turn.type.text.lower() == "player" else ""
         by = bys.pop() if len(bys) == 1 else None
-        return by.text if isinstance(by, t.Name) and isinstance(self.declared(by.text), t.State) else ""
+        return self.key(by) if isinstance(by, t.Name) and isinstance(self.declared(by), t.State) else ""
 
     def is_titled(self, node: t.Expr) -> bool:
         """Whether this is state whose type has a name."""
-        declared = self.declared(voices.names_in(node)[0])
+        declared = self.declared(next(t.names(node)))
         return isinstance(declared, t.State) and isinstance(declared.type, t.Name)
 
     def is_truth(self, node: t.Expr) -> bool:
@@ -83,14 +86,15 @@ class Vocabulary:
                 return self.is_truth(node.base)
             case t.Fold():
                 return node.name.text in ("all", "any")
-            case t.Call() if not self.declared(node.name.text):
+            case t.Call() if not self.declared(node.name):
                 name = node.name.text
                 return name in ("all", "any", "can") or (name == "old" and self.is_truth(node.args[0]))
             case t.Name() | t.Call():
-                name = node.text if isinstance(node, t.Name) else node.name.text
-                if not self.declared(name):
+                written = node if isinstance(node, t.Name) else node.name
+                if not self.declared(written):
+                    name = written.text
                     return self.locals[name].is_truth if name in self.locals else name == "can_move"
-                found = self.rules.meaning(name)
+                found = self.rules.meaning(self.key(written))
                 type_ = found.body.type if isinstance(found, c.Function) else getattr(found, "type", None)
                 return isinstance(type_, types.Scalar) and type_.kind == "bool"
         return False
@@ -117,7 +121,7 @@ class Vocabulary:
 
     def _noun(self, name: t.Name, domain: t.Expr, unnamed: str) -> tuple[str, int]:
         """With the number of dice, if it is a roll."""
-        declared = self.declared(domain.text) if isinstance(domain, t.Name) else None
+        declared = self.declared(domain) if isinstance(domain, t.Name) else None
         if isinstance(declared, t.Dice):
             sets = len(self.rules.names("dice", live=True))
             return f"“{words_of(declared.name.text)}” roll" if sets > 1 else "roll", self.dice(domain)

@@ -36,7 +36,7 @@ class Wording(Vocabulary):
 
     def domain(self, node: t.Expr) -> str:
         """Such as "from 1 to 6", "of 7 or 11" or "of the roll"."""
-        if isinstance(node, t.Name) and isinstance(found := self.declared(node.text), t.TypeDeclaration):
+        if isinstance(node, t.Name) and isinstance(found := self.declared(node), t.TypeDeclaration):
             return replace(self, locals={}).domain(found.type)
         if isinstance(node, t.Range):
             return f"from {self.value(node.low)} " + (f"to {self.value(node.high)}" if node.high else "up")
@@ -57,8 +57,10 @@ class Wording(Vocabulary):
             case t.Name() if node.text in self.locals:
                 return self.locals[node.text].phrase
             case t.Name():
-                self.mentioned[node.text] = None
-                return "the player to move" if node.text == self.mover() else f"the {words_of(node.text)}"
+                self.mentioned[self.key(node)] = None
+                return (
+                    "the player to move" if self.key(node) == self.mover() else f"the {words_of(node.text)}"
+                )
             case t.Index():
                 return self._indexed(node)
             case t.Call():
@@ -103,14 +105,14 @@ class Wording(Vocabulary):
     def _subject(self, node: t.Index | t.Call) -> tuple[str, str] | None:
         """The name of the state or def that is used, and the words for its indexes or arguments."""
         name = node.name if isinstance(node, t.Call) else node.base
-        declared = self.declared(name.text) if isinstance(name, t.Name) else None
+        declared = self.declared(name) if isinstance(name, t.Name) else None
         if isinstance(node, t.Index) and isinstance(declared, t.State) and declared.indexes:
             whose = self._of(node.indexes, declared.indexes)
         elif isinstance(node, t.Call) and isinstance(declared, t.Def | t.Table | t.Result):
             whose = self._of(node.args, [parameter.type for parameter in declared.parameters])
         else:
             return None
-        self.mentioned[declared.name.text] = None
+        self.mentioned[self.key(declared.name)] = None
         return words_of(declared.name.text), whose
 
     def _indexed(self, node: t.Index) -> str:
@@ -205,9 +207,9 @@ class Wording(Vocabulary):
     def _holds(self, node: t.Name | t.Index | t.Call, denied: bool) -> str:
         verb = "does not hold" if denied else "holds"
         if isinstance(node, t.Name):
-            if node.text == "can_move" and not self.declared(node.text):
+            if node.text == "can_move" and not self.declared(node):
                 return "no move is allowed" if denied else "some move is allowed"
-            self.mentioned.update({} if node.text in self.locals else {node.text: None})
+            self.mentioned.update({} if node.text in self.locals else {self.key(node): None})
             return f"“{words_of(node.text)}” {verb}"
         if subject := self._subject(node):
             return f"“{subject[0]}” {verb}" + (f" for {subject[1]}" if subject[1] else "")

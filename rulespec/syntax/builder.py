@@ -10,7 +10,7 @@ from typing import Any
 import lark
 
 from rulespec import limits
-from rulespec.errors import Place
+from rulespec.errors import Place, error
 from rulespec.syntax import tree as t
 from rulespec.syntax.scanner import Token
 
@@ -75,6 +75,13 @@ def _extend(place: Place, kind: str, name: t.Name) -> t.Extend | t.ExtendTable:
     return t.ExtendTable(place, name) if kind == "table" else t.Extend(place, kind, name)
 
 
+def _private(place: Place, declaration: t.Line) -> t.Line:
+    if not isinstance(declaration, t.MayBePrivate):
+        message = "only a def, table, step, type, dice or state can be private"
+        raise error("bad-private", message, _word(place, "private").place, "take this word out")
+    return replace(declaration, place=place, private=True)
+
+
 def _tuple(place: Place, *items: object) -> tuple[object, ...]:
     return items
 
@@ -83,6 +90,7 @@ _BUILDERS: dict[str, Callable[..., object]] = {
     "game": lambda p, title: t.Header(p, _unquoted(title), None, ()),
     "variant": lambda p, title, base, stacked: t.Header(p, _unquoted(title), base, stacked or ()),
     "section": lambda p, title: t.Section(p, _unquoted(title)),
+    "private": _private,
     "replace": t.Replace,
     "set": t.Set,
     "remove": t.Remove,

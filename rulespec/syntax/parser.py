@@ -113,7 +113,7 @@ class _Parser:
     def _look_inside(self, line: LogicalLine) -> None:
         """Find the errors in the block under a line that is itself wrong."""
         words = [token.text for token in line.tokens[:2]]
-        word = words[-1] if words[0] in ("replace", "extend") else words[0]
+        word = words[-1] if words[0] in ("replace", "extend", "private") else words[0]
         if word in _BLOCK_WORDS:
             list(self.block(line.block, _INNER_STARTS.get(word, "statement")))
 
@@ -189,7 +189,7 @@ def _check_names(node: t.Node) -> None:
 def _reshaped(line: LogicalLine) -> LogicalLine:
     """Pull up a value that stands on the next line, and push down a block that stands on this one."""
     tokens = line.tokens
-    word = tokens[1 if tokens[0].text == "replace" and len(tokens) > 1 else 0].text
+    word = tokens[1 if tokens[0].text in ("replace", "private") and len(tokens) > 1 else 0].text
     code = [inner for inner in line.block if inner.kind == "code"]
     if word in _VALUE_WORDS and tokens[-1].text in ("=", ":", "when", "require") and code:
         rest = [inner for inner in line.block if inner is not code[0]]

@@ -30,7 +30,7 @@ _CLOSERS = {"(": ")", "[": "]"}
 _CONTINUING = {"and", "or", "implies"}
 _DECLARING = re.compile(
     r"(def|state|option|type|dice|table|step|rule|move|result|invariant|possible|example|picture"
-    r"|extend|replace|remove|reword|section|finish|require)"
+    r"|extend|replace|private|remove|reword|section|finish|require)"
     r"\s+(?!(?:if|else|for|in|and|or|implies|not)\b)[\w\"“]|setup\s*:"
 )
 

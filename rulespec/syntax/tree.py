@@ -319,6 +319,7 @@ class Named(Line):
     """A declaration with a name. `setup` and `finish` go by those two words."""
 
     name: Name
+    private: bool = field(default=False, kw_only=True)
 
 
 @_node
@@ -420,6 +421,10 @@ Declaration = (
 )  # fmt: skip
 
 
+MayBePrivate = Def | Table | StepDeclaration | TypeDeclaration | Dice | State
+EXTENDABLE = ("table", "step", "rule", "move", "picture", "setup")
+
+
 # The rest of a file
 
 
@@ -485,6 +490,10 @@ def walk(node: Node) -> Iterator[Node]:
         elif isinstance(found, Node):
             yield found
             pending.extend(reversed(found._parts()))
+
+
+def names(node: Node) -> Iterator[Name]:
+    return (found for found in walk(node) if isinstance(found, Name))
 
 
 def keyword(node: Declaration) -> str:

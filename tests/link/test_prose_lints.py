@@ -4,8 +4,8 @@ import pytest
 
 import rulespec
 from rulespec.link.files import library, open_files
+from rulespec.link.linker import link
 from rulespec.link.prose_lints import prose_warnings
-from rulespec.link.stack import stack_files
 
 EXTEND = "extend step score:\n    points[p] += 1\n"
 REPLACE = "replace def rolls_on(t: Table) = false\n"
@@ -39,7 +39,7 @@ def test_what_is_warned_of(write, lines, codes):
 
 
 def test_the_library_gives_no_warning():
-    assert [str(found) for name in library() for found in prose_warnings(stack_files(open_files(name)))] == []
+    assert [str(found) for name in library() for found in prose_warnings(link(open_files(name)))] == []
 
 
 def test_the_warning_is_in_the_report_and_so_in_the_json(write, cli):

@@ -169,7 +169,7 @@ def test_reword_changes_only_the_words(stack):
 def test_a_section_that_exists_is_continued(stack):
     rules = stack("a", a='base\nsection "Playing"\ndef more = 1\nsection "New"\ndef most = 2')
     assert list(rules.stack.sections) == ["Playing", "New"]
-    assert rules.stack.named["more"].section == "Playing"
+    assert [part.origin.name for part in rules.stack.sections["Playing"]] == ["base", "a"]
 
 
 def test_claims_are_inherited_unless_removed(stack):
