@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
 from rulespec import limits
@@ -84,6 +85,13 @@ def plain_row(row: str) -> str:
     if not code.lstrip().startswith(">"):
         return code
     return code[: code.index(">")] + row[row.index(">") :].replace("\xa0", " ")
+
+
+def excerpt(rows: Sequence[str], place: Place) -> str:
+    """The text of a place."""
+    taken = [plain_row(row) for row in rows[place.line - 1 : place.end_line]]
+    taken[-1] = taken[-1][: place.end_column - 1]
+    return "\n".join(taken)[place.column - 1 :]
 
 
 def _unmarked(data: bytes) -> str:

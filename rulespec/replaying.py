@@ -2,40 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import contextlib
+import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from rulespec import limits
-from rulespec.errors import Place, did_you_mean, error, start_of
-from rulespec.ir.program import Program
+from rulespec.errors import Place, did_you_mean, error
 from rulespec.link.files import existing, library
 from rulespec.loading import load
 from rulespec.runtime.chance import Misfit
-from rulespec.runtime.machine import Machine
-from rulespec.runtime.steps import Step
+from rulespec.runtime.session import Session, player_of
 from rulespec.runtime.trace_text import TraceText
-from rulespec.runtime.traces import FORMAT, AtStep, replay
+from rulespec.runtime.traces import FORMAT, AtStep, replaying
 
 
-@dataclass(frozen=True)
-class Replay:
-    rules: Program
-    machine: Machine
-    steps: list[Step]
+def replay(trace: Mapping[str, object] | str | os.PathLike[str], seed: int | None = None) -> Session:
+    """A session at the end of a trace, or of the path to one. `seed` is for any further steps.
 
-
-def replay_file(path: Path) -> Replay:
-    text = TraceText(path)
-    return replay_json(text.data, path, text.place)
-
-
-def replay_json(data: object, path: Path, find: Callable[..., Place] | None = None) -> Replay:
-    """Load a trace's game and play its steps. Raises `RulesError` unless every step is legal.
-
-    `find` gives the place of a key, or of an item in its list.
+    Raises `RulesError` unless every step is legal under the rules as they are now.
     """
-    place = find or (lambda *_: start_of(str(path)))
+    if isinstance(trace, str | os.PathLike):
+        text = TraceText(Path(trace))
+        return _replayed(text.data, Path(trace), text.place, seed)
+    return _replayed(
+        dict(trace) if isinstance(trace, Mapping) else trace, Path("trace"), lambda *_: None, seed
+    )
+
+
+def is_trace(name: str) -> bool:
+    """Whether a file that is given in place of a game is a trace."""
+    path = Path(name)
+    if path.suffix.lower() in (".json", ".rules"):
+        return path.suffix.lower() == ".json"
+    with contextlib.suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                # Whatever the encoding, JSON shows a brace first.
+                return file.read(100).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+    return False
+
+
+def _replayed(data: object, path: Path, place: Callable[..., Place | None], seed: int | None) -> Session:
+    """`place` finds a key of the trace, or an item in its list."""
     if not isinstance(data, dict) or "format" not in data:
         hint = "`play --save` and `check --traces` write traces"
         raise error("bad-trace", f'a trace is a JSON object with "format": {FORMAT}', place(), hint)
@@ -58,15 +67,14 @@ def replay_json(data: object, path: Path, find: Callable[..., Place] | None = No
     most = min(limits.TRACE_STEPS, limits.TRACE_CELLS // max(1, len(rules.game.start)))
     if isinstance(steps, list) and len(steps) > most + 1:
         raise limits.past("the number of steps in a trace of this game", most, place("steps", most + 1))
-    machine = Machine(rules.game, watch=True)
     try:
-        return Replay(rules, machine, replay(machine, steps))
+        return Session(rules, seed, replaying(player_of(rules.game).machine, steps))
     except Misfit as misfit:
         number = misfit.number if isinstance(misfit, AtStep) else None
         raise error("bad-trace", str(misfit), place("steps", number)) from None
 
 
-def _found(reference: str, trace: Path, place: Callable[..., Place], key: str) -> Path:
+def _found(reference: str, trace: Path, place: Callable[..., Place | None], key: str) -> Path:
     """A trace may have been moved along with its rules file."""
     if reference in library():
         return library()[reference]

@@ -14,7 +14,6 @@ from fractions import Fraction
 from pathlib import Path
 
 import rulespec
-from rulespec.exporting.prism import prism_text
 from rulespec.markov.exact import odds
 from tests.generated.games import game_from_seed, load_text
 
@@ -47,7 +46,7 @@ def compare(python, rules, path):
         return Counter(["games too large"])
     if any(figure and figure.exact is None for figure in (found.steps, found.unfinished)):
         return Counter(["games too large"])
-    path.write_text(text := prism_text(rules), encoding="utf-8")
+    path.write_text(text := rulespec.export(rules, "prism").text, encoding="utf-8")
     sums = list(expected(found, text))
     asked = [each for terms, _ in sums for each in terms]
     command = [python, ROOT / "benchmarks" / "baselines" / "storm.py", path, "", *asked, "--exact"]

@@ -10,11 +10,11 @@ from pathlib import Path
 import rulespec
 from rulespec import catalogue
 from rulespec.catalogue import Listed
-from rulespec.diffing.differences import differences
+from rulespec.diffing.differences import diff
 from rulespec.ir import types
 from rulespec.link.files import open_files
 from rulespec.link.linker import link
-from rulespec.storage import write_atomically
+from rulespec.output.single import write_atomically
 
 PAGE = Path(__file__).parent.parent / "docs" / "gallery.md"
 HEAD = """\
@@ -56,7 +56,7 @@ def _game(game: Listed) -> Iterator[str]:
 
 
 def _described(rule: Listed) -> tuple[str, str]:
-    found = differences(rulespec.load(rule.name))
+    found = diff(rulespec.load(rule.name))
     what = f"**{_plain(rule.title)}.** {_plain(catalogue.summary(rule.name))}"
     if options := [f"`{option.name}`" for option in found.options if option.before is None]:
         what += f" New option{'s' * (len(options) > 1)}: {', '.join(options)}."

@@ -114,7 +114,7 @@ def _judged(mutant: Mutant, timeout: float, pool: Pool) -> tuple[Counter[str], s
     names = tuple(goal.name for goal in goals)
     report = check_once(rules, Request(names), Clock.after(timeout), pool)
     # These proofs took inferred helpers. Testing had only told the prover which claims not to bother with.
-    proved |= {found.name for found in report if found.verdict == "holds"}
+    proved |= {found.name for found in report if found.label == "proved"}
 
     evidence = Evidence(rules.game, [claim for claim in rules.game.claims if claim.name in proved], Clock())
     if not play_natively(evidence, 1000, TESTING_STEPS, cache=False):

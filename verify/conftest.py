@@ -13,3 +13,16 @@ settings.load_profile("seeded")
 def _own_cache(tmp_path_factory):
     """Every proof is made afresh."""
     os.environ["RULESPEC_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def steps_of():
+    """Each step of a session, from the last back: the state before it, the step as a trace has it, and after."""
+
+    def unwound(game):
+        for step in reversed(game.trace["steps"][1:]):
+            after = game.state
+            game.undo()
+            yield game.state, step, after
+
+    return unwound

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import find, given, settings
 from hypothesis import strategies as st
 
 import rulespec
@@ -39,13 +39,6 @@ def variant(lines, **options):
 
 def with_claims(**options):
     return variant([f"invariant {name}:\n    {claim.strip()}" for name, claim in CLAIMS.items()], **options)
-
-
-def happens(lines, **options):
-    """Assert that an example of these lines passes."""
-    rules = variant(["example it:", *(f"    {line}" for line in lines)], **options)
-    found = rulespec.check(rules, quick=True, only=["it"], jobs=1)["it"]
-    assert found.verdict == "holds", found.message
 
 
 @pytest.fixture(scope="module")
@@ -84,56 +77,65 @@ def test_the_claim_about_partners_catches_a_pair_that_stays_together():
     assert (found.verdict, found.trace["steps"][-1]["action"]) == ("fails", "end_the_round")
 
 
-faces = st.integers(1, 6)
-rolls = st.lists(faces, min_size=3, max_size=3) | faces.map(lambda face: [face] * 3)
+def evenings(*settings, max_steps=200):
+    return st.one_of(rulespec.plays(rulespec.load("bunko", options=each), max_steps) for each in settings)
 
 
-@settings(max_examples=10)
-@given(round_=faces, thrown=st.lists(rolls, min_size=1, max_size=12))
-def test_a_table_scores_and_passes_the_dice_as_specified(round_, thrown):
-    lines, points, bunkos, roller = [f"given round = {round_}"], [0] * 4, [0] * 4, 0
-    for roll in thrown:
-        hits = roll.count(round_)
-        worth = 21 if hits == 3 else 5 if len(set(roll)) == 1 else hits
-        points[roller] += worth
-        bunkos[roller] += hits == 3
-        roller = roller if worth else (roller + 1) % 4
-        lines += [f"do take_a_roll with t = 2, d = {roll}", f"expect roller[2] == {SEATS[roller]}"]
-    for seat, scored, marked in zip(SEATS, points, bunkos, strict=True):
-        lines.append(f"expect points[seat[2, {seat}]] == {scored} and bunkos[seat[2, {seat}]] == {marked}")
-    happens(lines)
-
-
-@settings(max_examples=8)
-@given(data=st.data(), tables=st.integers(1, 6))
-def test_after_any_round_everyone_moves_as_specified_and_has_a_new_partner(data, tables):
-    order = data.draw(st.permutations(range(1, 4 * tables + 1)))
-    lines, expected = ["given bell = true"], []
-    for table in range(1, tables + 1):
-        four = order[4 * table - 4 : 4 * table]
-        lines += [f"given seat[{table}, {seat}] = {player}" for seat, player in zip(SEATS, four, strict=True)]
-        best = data.draw(st.integers(0, 3))
-        lines.append(f"given points[{four[best]}] = {data.draw(st.integers(1, 60))}")
-        for place, player in enumerate(four):
-            won = place % 2 == best % 2
-            goes = max(1, table - 1) if won else tables if table == 1 else table
-            expected.append(
-                f"expect any(seat[{goes}, s] == {player} for s in Seat) and wins[{player}] == {int(won)} "
-                f"and not partners({player}, {four[(place + 2) % 4]})"
-            )
-    happens([*lines, "do end_the_round", *expected], tables=tables)
-
-
-@settings(max_examples=3)
-@given(
-    seed=st.integers(0, 2**32),
-    tables=st.integers(1, 4),
-    rounds=st.integers(2, 8),
-    bell_for=st.sampled_from(["one_player", "a_pair"]),
+# With a low goal the rounds are short, so a play has many of them.
+SHORT_ROUNDS = evenings(
+    *({"tables": tables, "goal": 2} for tables in (1, 2, 3, 6)),
+    {"goal": 3, "rounds": 8, "bell_for": "a_pair"},
 )
-def test_partners_never_repeat_in_random_games_under_any_options(seed, tables, rounds, bell_for):
-    rules = with_claims(tables=tables, rounds=rounds, bell_for=bell_for)
-    only = ["partners_never_repeat", "fresh_partners"]
-    report = rulespec.check(rules, quick=True, seed=seed, only=only, jobs=1)
-    assert {found.verdict for found in report} <= {"tested", "holds"}
-    assert len(report.checks) == 2
+
+
+def pairs(state):
+    seat = state["seat"]
+    return {frozenset((seat[t, s], seat[t, SEATS[SEATS.index(s) - 2]])) for t, s in seat}
+
+
+def round_ends(steps_of, game):
+    return [(before, after) for before, step, after in steps_of(game) if step["action"] == "end_the_round"]
+
+
+@settings(max_examples=40)
+@given(game=evenings({}, {"tables": 1, "goal": 6}))
+def test_a_roll_scores_and_passes_the_dice_as_specified(steps_of, game):
+    for before, step, after in steps_of(game):
+        if step["action"] == "take_a_roll":
+            table, roll = step["draws"]
+            seat, hits = before["roller"][table], roll.count(before["round"])
+            player, worth = (
+                before["seat"][table, seat],
+                21 if hits == 3 else 5 if len(set(roll)) == 1 else hits,
+            )
+            assert after["points"] == before["points"] | {player: before["points"][player] + worth}
+            assert after["bunkos"][player] == before["bunkos"][player] + (hits == 3)
+            assert after["roller"][table] == (seat if worth else SEATS[SEATS.index(seat) - 3])
+
+
+@settings(max_examples=60)
+@given(game=SHORT_ROUNDS)
+def test_after_a_round_everyone_moves_as_specified(steps_of, game):
+    for before, after in round_ends(steps_of, game):
+        tables = len(before["roller"])
+        for (table, seat), player in before["seat"].items():
+            own, _, partner, _ = around = [
+                before["seat"][table, SEATS[SEATS.index(seat) - n]] for n in range(4)
+            ]
+            won = 2 * (before["points"][own] + before["points"][partner]) > sum(
+                before["points"][p] for p in around
+            )
+            goes = max(1, table - 1) if won else tables if table == 1 else table
+            assert player in [after["seat"][goes, each] for each in SEATS]
+            assert after["wins"][player] == before["wins"][player] + won
+
+
+@settings(max_examples=60)
+@given(game=SHORT_ROUNDS)
+def test_nobody_has_the_same_partner_twice_in_a_row(steps_of, game):
+    for before, after in round_ends(steps_of, game):
+        assert pairs(before).isdisjoint(pairs(after))
+
+
+def test_the_plays_do_reach_later_rounds():
+    assert find(SHORT_ROUNDS, lambda game: game.state["round"] > 3, settings=settings(phases=["generate"]))

@@ -1,7 +1,6 @@
 """Pachisi's properties, stated with Hypothesis and proved with Z3, through the public API alone.
 
-A property is a few lines of the rules language in a variant. `simulate` gives the value of a result,
-and `check` proves an invariant over every state that play can reach.
+Hypothesis draws plays with `rulespec.plays`, and `check` proves an invariant over every reachable state.
 """
 
 import pytest
@@ -10,8 +9,6 @@ from hypothesis import strategies as st
 
 import rulespec
 
-seeded = settings(max_examples=12, derandomize=True, database=None, deadline=None)
-arm_lengths = st.integers(5, 12)
 SMALL = {"players": 2, "pieces": 2}
 
 
@@ -28,13 +25,6 @@ def variant(tmp_path_factory):
     return load
 
 
-def results(rules, seed=0):
-    """The results of one game."""
-    played = rulespec.simulate(rules, games=1, seed=seed, jobs=1, engine="interpreter")
-    assert played.stop is None and played.unfinished == 0
-    return {name: figure.mean for name, figure in played.results.items()}
-
-
 def verdict(rules, claim):
     found = rulespec.check(rules, only=[claim])[claim]
     assert not found.until_play_stops
@@ -45,71 +35,50 @@ def is_proved(rules, claim):
     return verdict(rules, claim) in [("holds", "induction"), ("holds", "exhaustive")]
 
 
-def after_setup(lines, **values):
-    """A game that is over once these statements have run, with a result for each value."""
-    body = "".join(f"    {line}\n" for line in lines)
-    shown = "".join(f"result {name} = {value}\n" for name, value in values.items())
-    return f"extend setup:\n{body}replace finish when true\n{shown}"
+def games(*settings, name="pachisi"):
+    return st.one_of(rulespec.plays(rulespec.load(name, options=each)) for each in settings)
 
 
-def walk(variant, strides, **options):
-    """Take red's first piece along by these strides, then singly, and count its steps home."""
-    lines = [
-        f"for n in {[*strides, *[1] * 130]}:",
-        "    if may_go(1, 1, n):",
-        "        go(1, 1, n)",
-        "        walked += n",
-    ]
-    text = "state walked: 0..\n" + after_setup(lines, taken="walked", arrived="at[1, 1] == home")
-    found = results(variant(text, **options))
-    assert found["arrived"] == 1
-    return found["taken"]
+@settings(max_examples=40)
+@given(game=games(SMALL, SMALL | {"six_as_25": True}))
+def test_each_throw_scores_as_specified(steps_of, game):
+    """Cowries score those up, or 25 for none; a six counts 25; and a third high throw loses them all."""
+    for before, step, after in steps_of(game):
+        if step["action"] == "throw":
+            (thrown,) = step["draws"]
+            score = (sum(thrown) or 25) if len(thrown) == 5 else 25 if thrown == [6] else thrown[0]
+            if score >= 5 and before["graces"] == 2:
+                assert (after["total"], after["graces"], after["turn"]) == (0, 0, 3 - before["turn"])
+            else:
+                assert (after["total"], after["throwing"]) == (before["total"] + score, score >= 5)
+                assert after["graces"] == before["graces"] + (score >= 5)
 
 
-@seeded
-@given(st.lists(st.integers(5, 6), max_size=2), st.integers(1, 4))
-def test_a_six_counts_25_in_any_throw(variant, high, last):
-    lines = [f"add_throw(cube_score([{face}]))" for face in [*high, last]]
-    found = results(variant(after_setup(lines, points="total", earned="graces"), six_as_25=True))
-    assert found["points"] == sum(25 if face == 6 else face for face in [*high, last])
-    assert found["earned"] == len(high)
+@settings(max_examples=40)
+@given(game=games(*({"players": 2, "pieces": 1, "arm_length": length} for length in (5, 6, 8, 12))))
+def test_the_way_home_is_eight_outer_rows_four_tips_and_the_middle_row_twice(steps_of, game):
+    while game.legal:
+        game.auto()
+    (colour,) = (player for player in (1, 2) if game.results[f"winner[{player}]"])
+    length, walked = game.rules.options["arm_length"], 0
+    for _, step, after in steps_of(game):
+        if after["at"][colour, 1] == 0:
+            break
+        if step["args"][:1] == [colour]:
+            walked += 1 if step["action"] == "use_grace" else step["args"][-1]
+    assert walked == 8 * length + 4 + 2 * length
 
 
-@seeded
-@given(st.lists(st.integers(0, 1), min_size=5, max_size=5))
-def test_five_cowries_score_those_up_or_25_for_none(variant, shells):
-    found = results(variant(after_setup([f"add_throw(cowrie_score({shells}))"], points="total")))
-    assert found["points"] == (sum(shells) or 25)
+SEATINGS = [(2, "each_alone"), (3, "each_alone"), (4, "teams"), (2, "two_arms")]
 
 
-@seeded
-@given(st.lists(st.sampled_from([5, 25]), min_size=3, max_size=3))
-def test_three_high_throws_lose_the_whole_throw(variant, throws):
-    text = after_setup([f"add_throw({n})" for n in throws], kept="total + graces", passed="turn != starter")
-    found = results(variant(text))
-    assert (found["kept"], found["passed"]) == (0, 1)
-
-
-@pytest.mark.parametrize(("arm_length", "steps"), [(8, 84), (6, 64)])
-@settings(seeded, max_examples=5)
-@given(strides=st.lists(st.integers(1, 54), max_size=6))
-def test_the_way_home_however_it_is_walked(variant, arm_length, steps, strides):
-    assert walk(variant, strides, arm_length=arm_length) == steps
-
-
-@settings(seeded, max_examples=8)
-@given(arm_lengths)
-def test_the_way_home_is_eight_outer_rows_four_tips_and_the_middle_row_twice(variant, arm_length):
-    assert walk(variant, [], arm_length=arm_length) == 8 * arm_length + 4 + 2 * arm_length
-
-
-@settings(seeded, max_examples=6)
-@given(st.sampled_from([(2, "each_alone"), (3, "each_alone"), (4, "teams"), (2, "two_arms")]), st.integers(0))
-def test_every_game_has_one_winning_side(seating, seed):
-    players, sides = seating
-    rules = rulespec.load("printable", options={"players": players, "sides": sides, "pieces": 2})
-    found = results(rules, seed)
-    assert sum(found[f"winner[{p}]"] for p in range(1, players + 1)) == (2 if sides == "teams" else 1)
+@settings(max_examples=20)
+@given(games(*({"players": n, "sides": sides, "pieces": 2} for n, sides in SEATINGS), name="printable"))
+def test_every_game_has_one_winning_side(game):
+    while game.legal:
+        game.auto()
+    winners = sum(won for name, won in game.results.items() if name.startswith("winner"))
+    assert (winners, game.flaws) == (2 if game.rules.options["sides"] == "teams" else 1, [])
 
 
 SIX = """

@@ -5,8 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given
 
 import rulespec
 
@@ -27,11 +26,6 @@ def verdict(game, text, **how):
         path = Path(folder) / "claims.rules"
         path.write_text(f'variant "Claims" of {game}\n{text}\n', encoding="utf-8")
         return rulespec.check(rulespec.load(path), only=["it"], jobs=1, **how)["it"]
-
-
-def happens(game, lines):
-    found = verdict(game, "\n    ".join(["example it:", *lines]), quick=True)
-    assert found.verdict == "holds", found.message
 
 
 @pytest.mark.parametrize("game", ["craps", "tic_tac_toe"])
@@ -73,29 +67,24 @@ def test_the_odds_are_the_known_ones(game, result, chance):
     assert Fraction(rulespec.odds(rulespec.load(game)).to_json()["results"][result]["exact"]) == chance
 
 
-@settings(max_examples=15)
-@given(st.lists(st.lists(st.integers(1, 6), min_size=2, max_size=2), min_size=1, max_size=8))
-def test_a_bet_is_settled_as_at_the_casino(thrown):
-    first, *rest = thrown
-    lines = [f"do come_out with d = {first}"]
-    bet = "won" if sum(first) in (7, 11) else "lost" if sum(first) in (2, 3, 12) else "open"
-    for roll in rest:
-        if bet == "open":
-            lines.append(f"do chase_the_point with d = {roll}")
-            bet = "won" if sum(roll) == sum(first) else "lost" if sum(roll) == 7 else "open"
-    happens("craps", [*lines, f"expect bet == {bet}"])
+@given(rulespec.plays(rulespec.load("craps")))
+def test_a_bet_is_settled_as_at_the_casino(game):
+    first, *rest = [sum(step["draws"][0]) for step in game.trace["steps"][1:]] or [0]
+    bet = "won" if first in (7, 11) else "lost" if first in (2, 3, 12) else "open"
+    for total in rest:
+        assert bet == "open"
+        bet = "won" if total == first else "lost" if total == 7 else "open"
+    assert (game.state["bet"], game.finished) == (bet, bet != "open")
 
 
-@settings(max_examples=8)
-@given(st.permutations(SQUARES))
-def test_the_first_line_wins_and_ends_the_game(squares):
-    lines, marked, winner = [], {1: set(), 2: set()}, 0
-    for turn, square in enumerate(squares):
-        player = turn % 2 + 1
-        if winner:
-            lines.append(f"forbid place{square}")
-        else:
-            lines += [f"do place{square}", f"forbid place{square}"]
-            marked[player].add(square)
-            winner = player if any(line <= marked[player] for line in LINES) else 0
-    happens("tic_tac_toe", [*lines, f"expect all(winner(p) == (p == {winner}) for p in Player)"])
+@given(rulespec.plays(rulespec.load("tic_tac_toe")))
+def test_the_first_line_wins_and_ends_the_game(game):
+    squares = [tuple(step["args"]) for step in game.trace["steps"][1:]]
+
+    def winners(marked):
+        return [player for player in (1, 2) if any(line <= set(marked[player - 1 :: 2]) for line in LINES)]
+
+    assert not winners(squares[:-1])
+    assert [player for player in (1, 2) if game.results.get(f"winner[{player}]")] == winners(squares)
+    free = [] if winners(squares) else [square for square in SQUARES if square not in squares]
+    assert (game.legal, game.finished) == ([("place", square) for square in free], not free)

@@ -9,9 +9,9 @@ from typing import Literal, cast
 
 from rulespec.ir import build, traversal
 from rulespec.ir import core as c
+from rulespec.ir.play import Step
 from rulespec.ir.types import NUMBER, Scalar
 from rulespec.runtime.machine import Machine
-from rulespec.runtime.steps import Step
 
 Distance = Callable[[Step], int]
 

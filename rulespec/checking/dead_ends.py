@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,9 +12,10 @@ from rulespec.checking.explore import explore
 from rulespec.ir import build
 from rulespec.ir import core as c
 from rulespec.ir.builtins import STOPPING
+from rulespec.ir.play import Step
 from rulespec.ir.program import Program
+from rulespec.runtime import loop
 from rulespec.runtime.seeded import SeededChance
-from rulespec.runtime.steps import Step, take
 from rulespec.smt.goals import NEVER_FINISHES, Effort
 from rulespec.smt.houdini import Induction
 
@@ -38,16 +40,10 @@ def probe(evidence: Evidence, plays: Iterator[Sequence[Step]], allowance: int, s
     for number, play in enumerate(plays):
         chance, steps = SeededChance(seed, number), list(play)
         longest = len(steps) + max(_PROBE_STEPS, 2 * evidence.longest)
-        try:
-            while not isinstance(state := steps[-1].after, c.Fault) and len(steps) < longest:
-                evidence.clock.tick()
-                if not (situation := machine.situation(state)).goes_on:
-                    break
-                steps.append(
-                    take(machine, state, *situation.enabled[chance.below(len(situation.enabled))], chance)
-                )
-        except c.Fault:
-            pass
+        onward = loop.play(machine, chance, loop.uniformly(chance.below), steps[-1])
+        for step, _ in itertools.islice(onward, 1, longest - len(steps) + 1):
+            evidence.clock.tick()
+            steps.append(step)
         if len(steps) == longest:
             evidence.unfinished.append(steps)
         allowance -= len(steps) - len(play) + 1

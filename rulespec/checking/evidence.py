@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from rulespec.ir import core as c
 from rulespec.ir.dependence import Dependence
+from rulespec.ir.play import Step
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.monitor import Monitor
-from rulespec.runtime.steps import Step
 from rulespec.workers import OutOfTime
 
 

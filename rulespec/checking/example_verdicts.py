@@ -39,4 +39,8 @@ class Examiner:
         if example.rules not in self._machines:
             self._machines[example.rules] = Machine(example.rules.game)
         run = run_example(example, self._machines[example.rules])
-        return f"At {narration.where(run.place)}, {run.failure}." if run.place else ""
+        return (
+            f"At {narration.where(run.place)}, {narration.sentence(run.failure, capital=False)}"
+            if run.place
+            else ""
+        )

@@ -11,8 +11,8 @@ from rulespec.checking.evidence import Evidence
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.core import State
+from rulespec.ir.play import Step
 from rulespec.runtime.outcomes import outcomes
-from rulespec.runtime.steps import Step
 
 _MOST_CELLS_HELD = 40_000_000
 

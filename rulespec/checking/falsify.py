@@ -14,12 +14,11 @@ from rulespec.checking.guided_search import GuidedSearch
 from rulespec.checking.shrink import shrink
 from rulespec.ir import core as c
 from rulespec.ir import traversal
-from rulespec.ir.types import Value
-from rulespec.runtime.chance import Misfit, Scripted
+from rulespec.ir.play import Step
+from rulespec.runtime.chance import InOrder, Misfit
+from rulespec.runtime.loop import take
 from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.outcomes import outcomes
-from rulespec.runtime.steps import Step, take
-from rulespec.runtime.traces import unavailable
 from rulespec.smt import jobs
 from rulespec.smt.goals import Goal, Planned, Reach
 from rulespec.smt.houdini import Induction
@@ -106,8 +105,7 @@ class Falsifier:
         for name in names:
             nearest = (search.nearest for search in self._searches.get(name, ()))
             for play in [*(position.play() for position in nearest if position), []]:
-                start = play[-1].after if play else None
-                assert not isinstance(start, c.Fault)
+                start = play[-1].state if play else None
                 asked.append((play, Reach(self.goals[name], start, _LAST_STEPS, work)))
         clock = self.evidence.clock
         with contextlib.suppress(WorkerDied):
@@ -123,13 +121,11 @@ class Falsifier:
         machine, game, steps = self.evidence.machine, self.evidence.game, list(play)
         with contextlib.suppress(Misfit):
             for planned in plan:
-                state = steps[-1].after if steps else game.start
-                action = game.actions[planned.action] if steps else game.setup
-                if isinstance(state, c.Fault) or (
-                    steps and unavailable(machine, state, (action, planned.args))
-                ):
+                instance = game.actions[planned.action] if steps else game.setup, planned.args
+                if steps and not machine.following(steps[-1].after).allows(instance):
                     break
-                steps.append(take(machine, state, action, planned.args, _InOrder(planned.draws)))
+                draws = InOrder(planned.draws, lambda value, _: value)
+                steps.append(take(machine, steps[-1].state if steps else game.start, *instance, draws))
         return steps
 
     # Shortening
@@ -153,7 +149,7 @@ class Falsifier:
         steps = shrink(self.evidence, monitor, name, steps, _SHRINKING)
         last = steps[-1]
         if len(steps) > _SHORT:
-            changed = [cell for cell, value in enumerate(last.before) if value != steps[0].after[cell]]  # type: ignore[index]
+            changed = [cell for cell, value in enumerate(last.before) if value != steps[0].state[cell]]
             measure = branch_distance.to_state(self.evidence.game, last.before, changed)
             search = self._toward_claim(name) or GuidedSearch(self.evidence, name, measure, (), self.seed)
             with contextlib.suppress(OutOfTime):
@@ -171,13 +167,3 @@ class Falsifier:
         return replace(
             dead_end, steps=shrink(self.evidence, monitor, inside.name, dead_end.steps, _SHRINKING)
         )
-
-
-class _InOrder(Scripted):
-    def __init__(self, draws: Sequence[Value]) -> None:
-        self.left = list(reversed(draws))
-
-    def next_value(self, draw: c.Draw, fitting: Sequence[Value]) -> Value:
-        if not self.left:
-            raise Misfit("the plan has too few draws")
-        return self.left.pop()

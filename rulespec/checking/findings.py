@@ -10,8 +10,8 @@ from rulespec.checking.portfolio import Portfolio
 from rulespec.checking.report import Finding, blank
 from rulespec.ir import types
 from rulespec.ir.builtins import STOPPING
+from rulespec.ir.play import Step
 from rulespec.runtime.machine import Machine
-from rulespec.runtime.steps import Step
 from rulespec.runtime.traces import replay, trace_json
 from rulespec.smt.goals import CTI, EACH_STATE
 from rulespec.text import narration

@@ -9,16 +9,18 @@ from __future__ import annotations
 import heapq
 import itertools
 import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from rulespec.checking.branch_distance import Distance
 from rulespec.checking.evidence import Evidence
 from rulespec.ir import core as c
+from rulespec.ir.play import Step
+from rulespec.runtime import loop
+from rulespec.runtime.loop import set_up
 from rulespec.runtime.machine import Situation
-from rulespec.runtime.outcomes import outcomes
+from rulespec.runtime.outcomes import successors
 from rulespec.runtime.skewed import SkewedChance, any_skew
-from rulespec.runtime.steps import Step, set_up, take
 
 _STRETCHES = (2, 4, 8, 16, 40, 150)
 _LONG_STRETCH = 600
@@ -155,27 +157,18 @@ class GuidedSearch:
         chance = self._chance()
         position = position or self._opening(chance)
         chance.last.update(position.step.draws)
-        for _ in range(steps):
-            state = position.step.after
-            if isinstance(state, c.Fault) or not position.situation.goes_on or self.found:
-                return
-            option = chance.choose(position.situation.enabled)
-            position = self._arrive(position, take(self.evidence.machine, state, *option, chance))
-
-    def _next_steps(self, position: Position) -> Iterator[Step]:
-        machine, state, options = self.evidence.machine, position.step.after, position.situation.enabled
-        assert not isinstance(state, c.Fault)
-        every = (
-            Step(action, args, outcome.draws, state, outcome.after)
-            for action, args in options
-            for outcome in outcomes(machine, state, action, args)
+        onward = loop.play(
+            self.evidence.machine, chance, chance.any_action, position.step, position.situation
         )
-        listed = list(itertools.islice(every, _LISTED))
+        next(onward)
+        while steps and not self.found and (following := next(onward, None)):
+            position, steps = self._arrive(position, *following), steps - 1
+
+    def _next_steps(self, position: Position) -> list[Step]:
+        state, enabled = position.step.state, position.situation.enabled
+        listed, sampled = successors(self.evidence.machine, state, enabled, self.source, _LISTED, _SAMPLED)
         self._spend(len(listed) // 3)
-        yield from listed
-        for _ in range(_SAMPLED if len(listed) == _LISTED else 0):
-            chance = self._chance()
-            yield take(machine, state, *chance.choose(options), chance)
+        return [*listed, *sampled]
 
     def _spend(self, steps: int) -> None:
         self.evidence.clock.tick()
@@ -183,9 +176,9 @@ class GuidedSearch:
         if self.left < 0:
             raise _Spent
 
-    def _arrive(self, earlier: Position | None, step: Step) -> Position:
+    def _arrive(self, earlier: Position | None, step: Step, situation: Situation | None = None) -> Position:
         self._spend(1)
-        situation, shown = self.monitor.judge(step)
+        situation, shown = self.monitor.judge(step, situation)
         position = Position(step, situation, earlier, earlier.length + 1 if earlier else 0)
         self.evidence.taken.add(step.action.name)
         if shown:

@@ -8,11 +8,12 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
+from rulespec.cache import cache_folder
 from rulespec.checking.evidence import Evidence
 from rulespec.ir import core as c
+from rulespec.ir.play import Step
+from rulespec.runtime.loop import play
 from rulespec.runtime.skewed import LEVELS, Skew, SkewedChance
-from rulespec.runtime.steps import set_up, take
-from rulespec.storage import cache_folder
 from rulespec.workers import OutOfTime
 
 T = TypeVar("T")
@@ -83,8 +84,8 @@ def play_natively(evidence: Evidence, seed: int, steps: int, cache: bool) -> boo
     evidence.clock.progress("testing")
     found = fuzz(evidence.game, evidence.monitor.claims, seed, steps, evidence.clock.deadline, cache)
     if found:
-        for name, play in found.plays.items():
-            evidence.saw([name], play.copy, "testing")
+        for name, shown in found.plays.items():
+            evidence.saw([name], shown.copy, "testing")
         evidence.unfinished += found.unfinished
         evidence.taken |= found.taken
         evidence.games += found.games
@@ -121,21 +122,18 @@ def _play(evidence: Evidence, chance: SkewedChance) -> list[c.State]:
     machine, monitor = evidence.machine, evidence.monitor
     evidence.games += 1
     evidence.clock.progress(f"testing: game {evidence.games}")
-    steps = [set_up(machine, chance)]
-    while True:
+    steps: list[Step] = []
+    for step, following in play(machine, chance, chance.any_action):
         evidence.clock.tick()
-        situation, shown = monitor.judge(steps[-1])
+        steps.append(step)
+        situation, shown = monitor.judge(step, following)
         evidence.saw(shown, steps.copy, "testing")
-        state = steps[-1].after
-        if isinstance(state, c.Fault) or not situation.goes_on:
-            break
-        if len(steps) == LONGEST_GAME:
+        if len(steps) == LONGEST_GAME and situation.goes_on:
             evidence.unfinished.append(steps)
             break
         # Skewed dice can keep a game going for ever, so they turn fair in a long one.
         if len(steps) == LONGEST_GAME // 3:
             chance.skew = Skew()
-        steps.append(take(machine, state, *chance.choose(situation.enabled), chance))
     evidence.taken.update(step.action.name for step in steps)
     states = [step.after for step in steps if not isinstance(step.after, c.Fault)]
     evidence.samples.append(states)

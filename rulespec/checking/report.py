@@ -12,6 +12,7 @@ from rulespec.ir.program import Program
 
 Kind = Literal["builtin", "invariant", "possible", "example"]
 Verdict = Literal["holds", "fails", "open", "tested", "changed"]
+_HOLDS = {"induction": "proved", "exhaustive": "proved", "witness": "shown", "example": "passes"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Finding:
     until_play_stops: bool = False
     options: Mapping[str, object] | None = None
     all_options: tuple[Mapping[str, object], ...] = ()
+
+    @property
+    def label(self) -> str:
+        """The verdict in the word that people see. Only a proof over all reachable states is `proved`."""
+        return _HOLDS.get(self.method, "tested") if self.verdict == "holds" else self.verdict
 
     def to_json(self) -> dict[str, object]:
         found: dict[str, object] = {

@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from rulespec.cache import Cache, code_stamp
 from rulespec.checking.report import Report, check_names
 from rulespec.errors import did_you_mean, error
 from rulespec.ir.program import Program
-from rulespec.storage import Cache, code_stamp
 
 
 def check(

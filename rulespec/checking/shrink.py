@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from rulespec.checking.evidence import Evidence
 from rulespec.ir import core as c
 from rulespec.ir import traversal
+from rulespec.ir.play import Drawn, Step
 from rulespec.ir.types import Value
-from rulespec.runtime.chance import Drawn, Misfit, Scripted
+from rulespec.runtime.chance import Misfit, Scripted
+from rulespec.runtime.loop import set_up, take
 from rulespec.runtime.machine import Situation
 from rulespec.runtime.monitor import Monitor
-from rulespec.runtime.outcomes import outcomes
-from rulespec.runtime.skewed import SkewedChance, any_skew
-from rulespec.runtime.steps import Step, set_up, take
+from rulespec.runtime.outcomes import successors
 from rulespec.workers import OutOfTime
 
 _OUTCOMES_LISTED = 700
@@ -100,27 +99,15 @@ class _Shrinker:
 
     def _alternatives(self, head: list[Step]) -> list[Step]:
         game = self.machine.game
-        state = head[-1].after if head else game.start
-        assert not isinstance(state, c.Fault)
+        state = head[-1].state if head else game.start
         options = self.machine.situation(state).enabled if head else ((game.setup, ()),)
-        listed = (
-            Step(action, args, outcome.draws, state, outcome.after)
-            for action, args in options
-            for outcome in outcomes(self.machine, state, action, args)
+        listed, sampled = successors(
+            self.machine, state, options, self.source, _OUTCOMES_LISTED, _OUTCOMES_SAMPLED
         )
-        found = list(itertools.islice(listed, _OUTCOMES_LISTED))
-        if len(found) == _OUTCOMES_LISTED:
-            found = [*found[:1], *self._sampled(state, options)]
+        found = [*listed[:1], *sampled] if sampled else listed
         self._spend(len(found) // 4)
         distinct = list({step.after: step for step in reversed(found)}.values())[::-1]
         return distinct if len(distinct) <= _ALTERNATIVES else self.source.sample(distinct, _ALTERNATIVES)
-
-    def _sampled(
-        self, state: c.State, options: Sequence[tuple[c.Action, tuple[Value, ...]]]
-    ) -> Iterator[Step]:
-        for _ in range(_OUTCOMES_SAMPLED):
-            chance = SkewedChance(self.source, any_skew(self.source))
-            yield take(self.machine, state, *chance.choose(options), chance)
 
     def _attempt(self, head: list[Step], script: Sequence[Step], longest: int = 0) -> bool:
         """Play on from `head`, and keep the result if it is shorter, or no longer than `longest`.
@@ -141,8 +128,7 @@ class _Shrinker:
         return False
 
     def _next(self, last: Step, situation: Situation, waiting: list[Step]) -> Step | None:
-        state = last.after
-        assert not isinstance(state, c.Fault)
+        state = last.state
         if (rule := situation.enabled[0][0]) in self.automatic:
             if waiting and waiting[-1].action is rule:
                 waiting.pop()

@@ -6,6 +6,7 @@ import argparse
 import contextlib
 import math
 import unicodedata
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulespec.cli import console
@@ -13,6 +14,9 @@ from rulespec.errors import error
 
 if TYPE_CHECKING:
     from rulespec.lower.rules import Rules
+    from rulespec.runtime.session import Session
+
+A_TRACE = "a saved trace, which names its own game and draws"
 
 
 def add_game(parser: argparse.ArgumentParser) -> None:
@@ -72,3 +76,14 @@ def load_game(args: argparse.Namespace, game: str | None = None) -> Rules:
     rules = load(game or args.game, args.variants, settings(args))
     console.warn(rules.warnings)
     return rules
+
+
+def load_trace(args: argparse.Namespace, path: str | Path, seed: int | None = None) -> Session:
+    from rulespec.replaying import replay
+
+    for flag, name in (("--with", "variants"), ("--set", "settings"), ("--example", "example")):
+        if getattr(args, name, None):
+            raise error("usage", f"`{flag}` does not go with {A_TRACE}", hint="leave it out")
+    session = replay(path, seed)
+    console.warn(session.rules.warnings)
+    return session

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import itertools
-import json
 import re
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulespec.cli import arguments, console, folders
-from rulespec.errors import RulesError, error
+from rulespec.errors import RulesError
 
 if TYPE_CHECKING:
     from rulespec.checking.report import Report
@@ -64,6 +62,7 @@ def _check(args: argparse.Namespace) -> int:
 def _check_one(game: str, args: argparse.Namespace, deadline: float | None) -> Report:
     from rulespec.checking.run import check
     from rulespec.cli.verdicts import report_lines
+    from rulespec.output.single import save_beside
 
     rules = arguments.load_game(args, game)
     with console.progress() as progress:
@@ -83,7 +82,9 @@ def _check_one(game: str, args: argparse.Namespace, deadline: float | None) -> R
         print("\n".join(report_lines(report, args.helpers)), flush=True)
     for finding in report if args.traces else ():
         if finding.trace and finding.verdict == "fails":
-            path = _save(finding.trace, args.traces, f"{rules.asked[0].path.stem}.{finding.name}")
+            path = save_beside(
+                args.traces / f"{rules.asked[0].path.stem}.{finding.name}.json", dict(finding.trace)
+            )
             if not args.json:
                 print(f"Saved {path}")
     return report
@@ -94,23 +95,6 @@ def _varied(text: str) -> tuple[str, Iterable[object] | None]:
     if span := re.fullmatch(r"\s*(-?[0-9]{1,18})\s*\.\.\s*(-?[0-9]{1,18})\s*", values):
         return name.strip(), range(int(span[1]), int(span[2]) + 1)
     return name.strip(), values.split(",") if equals else None
-
-
-def _save(trace: Mapping[str, object], folder: Path, stem: str) -> Path:
-    """A file that holds anything else is left alone, and the trace gets the next free name."""
-    from rulespec.storage import write_atomically
-
-    data = (json.dumps(trace) + "\n").encode()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        paths = (folder / f"{stem}{f'.{number}' if number > 1 else ''}.json" for number in itertools.count(1))
-        path = next(
-            path for path in paths if not path.exists() or (path.is_file() and path.read_bytes() == data)
-        )
-        write_atomically(path, data)
-    except OSError as failure:
-        raise error("cannot-write", f"cannot save a trace in {folder}: {failure.strerror}") from None
-    return path
 
 
 def _check_several(games: Sequence[str], args: argparse.Namespace, deadline: float | None) -> int:

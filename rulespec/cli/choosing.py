@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import json
+import re
 import shutil
 import sys
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from rulespec.ir import core as c
 from rulespec.runtime.chance import FirstChance
-from rulespec.runtime.machine import Machine, Situation
-from rulespec.runtime.review import movers
-from rulespec.runtime.steps import take
+from rulespec.runtime.loop import take
+from rulespec.runtime.session import Session
 from rulespec.text import narration
 
 # Up to this many moves get a line each, which says what the move does. More go in columns.
@@ -19,22 +19,22 @@ _IN_FULL = 20
 _AT_ONCE = 60
 _HELP = (
     "Type a move's number, or the move itself. The start of a move lists those that begin so.\n"
-    "Or type `all` to list every move, `auto` to let chance play on, or `quit`."
+    "Or type `all` to list every move, `why` and a move to ask why it is not allowed, `undo` to take\n"
+    "back the last move, `auto` to let chance play on, or `quit`."
 )
 
 
 class Menu:
     """The legal moves of one state. A move keeps its number however the list is narrowed."""
 
-    def __init__(self, machine: Machine, state: c.State, situation: Situation, say: Callable[[str], None]):
-        self.machine = machine
-        self.state = state
-        self.options = situation.enabled
-        self.players = movers(situation)
+    def __init__(self, session: Session, say: Callable[[str], None]):
+        self.session = session
+        self.options = session.situation.enabled
+        self.players = session.situation.movers
         self.calls = [narration.call(option) for option in self.options]
         self.say = say
 
-    def ask(self) -> int | Literal["auto", "quit"]:
+    def ask(self) -> int | Literal["auto", "undo", "quit"]:
         """The chosen move's place among the options. The end of the input counts as `quit`."""
         every = range(len(self.options))
         numbers = {str(n + 1): n for n in every}
@@ -47,13 +47,32 @@ class Menu:
                 return (numbers | spelt)[typed]
             if word in ("auto", "quit", "q"):
                 return "auto" if word == "auto" else "quit"
-            if word == "all":
+            if word == "undo" and self.session.has_moved:
+                return "undo"
+            if word == "undo":
+                self.say("No move has been made yet.")
+            elif asked := re.fullmatch(r"why(?: +not)? +(\S.*)", line.strip(), re.IGNORECASE):
+                self.say(self._why(asked[1]))
+            elif word == "all":
                 self._show(every, len(every))
             elif typed and (some := [n for call, n in spelt.items() if call.startswith(typed)]):
                 self._show(some, _AT_ONCE)
+            elif typed.partition("(")[0] in self.session.rules.game.actions:
+                self.say(f"That is not a legal move.\n{self._why(typed)}")
             else:
-                self.say(_HELP if word in ("", "?", "help") else f"That is not a legal move.\n{_HELP}")
+                self.say(_HELP if word in ("", "?", "help", "why") else f"That is not a legal move.\n{_HELP}")
         return "quit"
+
+    def _why(self, written: str) -> str:
+        """`written` is a move as the list has it. An enum's value is bare there, but quoted in JSON."""
+        name, _, inside = _squeezed(written).removesuffix("?").removesuffix(")").partition("(")
+        try:
+            args = json.loads(
+                "[" + re.sub(r"(?<![\w-])(?!true\b|false\b)([^\W\d][^],]*)", r'"\1"', inside) + "]"
+            )
+        except (ValueError, RecursionError):
+            return f"Write the move as the list has it, such as `why {self.calls[0]}`."
+        return self.session.why_not(name, *args) or f"{written.rstrip('?')} is allowed."
 
     def _read(self) -> str | None:
         who = " or ".join(dict.fromkeys(self.players))
@@ -96,8 +115,8 @@ class Menu:
             self.say(f"    {row.rstrip()}")
 
     def _effect(self, place: int) -> str:
-        step = take(self.machine, self.state, *self.options[place], FirstChance())
-        return "(chance decides)" if step.draws else narration.row(self.machine.game, step)[2]
+        step = take(self.session.machine, self.session.last.state, *self.options[place], FirstChance())
+        return "(chance decides)" if step.draws else narration.row(self.session.rules.game, step)[2]
 
 
 def _squeezed(text: str) -> str:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import itertools
-import sys
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulespec.cli import arguments, console
 from rulespec.cli.estimates import add_settings, columns, games, mishaps, settings, shown, wind_up
-from rulespec.errors import RulesError, error, start_of
-from rulespec.storage import write_atomically
+from rulespec.errors import error
+from rulespec.output.single import occupant
 
 if TYPE_CHECKING:
     from rulespec.lower.rules import Rules
@@ -37,20 +35,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from rulespec.simulation.comparison import compare
 
-    _make_sure_writable(args.csv, ".csv")
-    _make_sure_writable(args.chart, ".png", ".svg", ".pdf")
+    for path, suffixes in ((args.csv, [".csv"]), (args.chart, [".png", ".svg", ".pdf"])):
+        if path:
+            occupant(path, *suffixes)
     chosen, compared = settings(args), _load(args)
     with console.progress() as progress:
-        found = compare(compared, chosen, progress)
+        found = compare(compared, **vars(chosen), progress=progress)
     wind_up(list(found.runs.values()), args)
     if args.csv:
         # Without the mark, Excel misreads names that are not ASCII.
         text = found.to_csv()
-        _write(args.csv, text.encode("utf-8" if text.isascii() else "utf-8-sig", errors="replace"))
+        console.save(args.csv, text.encode("utf-8" if text.isascii() else "utf-8-sig", errors="replace"))
     if args.chart:
         from rulespec.simulation.chart import chart
 
-        _write(args.chart, chart(found, args.chart.suffix.lower()[1:]))
+        console.save(args.chart, chart(found, args.chart.suffix.lower()[1:]))
     if args.json:
         console.print_json(found.to_json())
     else:
@@ -142,32 +141,3 @@ def _in_words(found: Comparison, own: list[Difference]) -> list[str]:
         for text in sentences
         for line in textwrap.wrap(text, _WIDTH, initial_indent="  ", subsequent_indent="    ")
     ]
-
-
-def _make_sure_writable(path: Path | None, *suffixes: str) -> None:
-    try:
-        if path and path.suffix.lower() not in suffixes:
-            raise _cannot_write(path, f"its name must end in {' or '.join(suffixes)}")
-        if path and not path.parent.is_dir():
-            raise _cannot_write(path, "there is no such folder")
-        if path and path.exists() and not path.is_file():
-            raise _cannot_write(path, "it is not an ordinary file")
-    except OSError as failure:
-        raise _cannot_write(path, str(failure.strerror)) from None
-
-
-def _write(path: Path, data: bytes) -> None:
-    """A different file that had this name moves to a numbered one."""
-    try:
-        if path.exists() and (earlier := path.read_bytes()) and earlier != data:
-            names = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in itertools.count(1))
-            spare = next(name for name in names if not name.exists())
-            write_atomically(spare, earlier)
-            print(f"What was in {path} is now in {spare}.", file=sys.stderr)
-        write_atomically(path, data)
-    except OSError as failure:
-        raise _cannot_write(path, str(failure.strerror)) from None
-
-
-def _cannot_write(path: Path | None, why: str) -> RulesError:
-    return error("cannot-write", f"cannot write {path}: {why}", start_of(str(path)), "choose another name")

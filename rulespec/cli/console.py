@@ -48,6 +48,19 @@ def progress() -> Iterator[Callable[[str], None]]:
         show("")
 
 
+def save(path: Path, data: bytes | dict[str, object]) -> None:
+    """Save bytes or a trace, and say where the file that was there has gone."""
+    from rulespec.output.single import displace
+
+    if spare := displace(path, data):
+        print(f"What was in {path} is now in {spare}.", file=sys.stderr)
+
+
+def note(notes: Iterable[str]) -> None:
+    for words in dict.fromkeys(notes):
+        print(f"note: {words}", file=sys.stderr)
+
+
 def refuse(problems: Sequence[Problem], as_json: bool) -> None:
     if as_json:
         print_json({"errors": [problem.to_json() for problem in problems]})

@@ -29,11 +29,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rulespec.diffing.differences import differences
+    from rulespec.diffing.differences import diff
     from rulespec.loading import load
 
-    standard = load(args.standard) if args.standard else None
-    found = differences(arguments.load_game(args), standard)
+    standard, rules = args.standard and load(args.standard), arguments.load_game(args)
+    found = diff(standard, rules) if standard else diff(rules)
     if args.json:
         console.print_json(found.to_json())
     else:

@@ -10,8 +10,8 @@ from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.ir.program import Program
 from rulespec.pictures.terminal import position_drawer
-from rulespec.runtime.review import Flaw, Review
-from rulespec.runtime.traces import trace_json
+from rulespec.runtime.review import Flaw
+from rulespec.runtime.session import Session
 from rulespec.text import narration
 
 
@@ -34,22 +34,27 @@ def flaw(found: Flaw) -> str:
     return f"{console.paint('FLAW', 'red')}  {found.check}, at {when}: {found.message}"
 
 
-def ending(review: Review) -> list[str]:
+def ending(session: Session, flaws: Sequence[Flaw]) -> list[str]:
     how = {
         "finished": "The game is over after {}.",
         "unfinished": "The game is not over after {}.",
-    }.get(review.ending, "Play cannot go on after {}.")
-    lines = [*position(review.rules, review.state), "", how.format(steps(review.steps)), *_results(review)]
-    return [*lines, *map(flaw, review.flaws.values())]
+    }.get(session.ending, "Play cannot go on after {}.")
+    lines = [
+        *position(session.rules, session.last.state),
+        "",
+        how.format(steps(session.steps)),
+        *_results(session),
+    ]
+    return [*lines, *map(flaw, flaws)]
 
 
-def _results(review: Review) -> list[str]:
+def _results(session: Session) -> list[str]:
     """A line for each result. One that is true or false of each player names those of whom it is true."""
-    if review.ending != "finished":
+    if session.ending != "finished":
         return []
-    values, lines = review.results, []
-    for result in review.rules.game.results:
-        own = [name for name, function, _ in review.rules.game.outcomes if function is result]
+    values, lines = session.results, []
+    for result in session.rules.game.results:
+        own = [name for name, function, _ in session.rules.game.outcomes if function is result]
         labels = {name: name.removeprefix(f"{result.name}[").removesuffix("]") for name in own}
         if not result.parameters:
             told = str(values[result.name]).lower()
@@ -59,13 +64,3 @@ def _results(review: Review) -> list[str]:
             told = "; ".join(f"{values[name]} for {labels[name]}" for name in own)
         lines.append(f"  {result.name}: {told}")
     return lines
-
-
-def to_json(review: Review, told: Sequence[object]) -> dict[str, object]:
-    """A trace of the steps told, which `replay` reads, with how they ended."""
-    return trace_json(review.rules, []) | {
-        "steps": told,
-        "ending": review.ending,
-        "results": review.results,
-        "flaws": [found.to_json() for found in review.flaws.values()],
-    }

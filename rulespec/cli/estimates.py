@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import argparse
 import math
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from rulespec.cli import arguments, console
+from rulespec.output.single import occupant
 
 if TYPE_CHECKING:
     from rulespec.simulation.monte_carlo import Settings, Simulation
-    from rulespec.simulation.tally import Figure
+    from rulespec.simulation.tally import Estimate
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
@@ -49,22 +49,19 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 
 
 def settings(args: argparse.Namespace) -> Settings:
-    from rulespec.cli import saving
     from rulespec.simulation.monte_carlo import Settings
 
     if args.save:
-        saving.earlier_trace(args.save)
+        occupant(args.save, trace=True)
     return Settings(args.games, args.seed, args.jobs, args.engine, args.play, args.max_steps)
 
 
 def wind_up(runs: Sequence[Simulation], args: argparse.Namespace) -> None:
     """Show the notes, and save the first game that stopped."""
-    from rulespec.cli import saving
 
-    for note in dict.fromkeys(note for found in runs for note in found.notes):
-        print(f"note: {note}", file=sys.stderr)
+    console.note(note for found in runs for note in found.notes)
     if args.save and (stop := next((found.stop for found in runs if found.stop), None)):
-        saving.save_trace(args.save, stop.trace)
+        console.save(args.save, stop.trace)
 
 
 def mishaps(found: Simulation, args: argparse.Namespace) -> list[str]:
@@ -96,7 +93,7 @@ def games(count: int) -> str:
     return f"{count:,} game{'' if count == 1 else 's'}"
 
 
-def shown(value: float | None, like: Figure, sign: str = "") -> str:
+def shown(value: float | None, like: Estimate, sign: str = "") -> str:
     """A number with as many decimals as the error of `like` bears out. A chance is a percentage."""
     if value is None:
         return "-"

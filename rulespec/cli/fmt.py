@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
-import difflib
 import os
-import stat
 import sys
-from pathlib import Path
 
 from rulespec.cli import console
-from rulespec.errors import Problem, RulesError, error, start_of
-
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
+from rulespec.errors import Problem, RulesError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from rulespec.cli.folders import files_in
+    from rulespec.editor.reformatting import format_file
 
     dry = args.check or args.diff
     # A folder here is meant even if the library has a game of its name.
@@ -34,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     problems: list[Problem] = []
     for file in files:
         try:
-            difference = _format(file, write=not dry)
+            difference = format_file(file, write=not dry)
         except RulesError as failure:
             problems += failure.problems
             continue
@@ -56,55 +51,3 @@ def run(args: argparse.Namespace) -> int:
         if problems:
             console.refuse(problems, as_json=False)
     return 2 if problems else 1 if dry and changed else 0
-
-
-def _format(file: str, write: bool) -> str | None:
-    """What formatting changes in the file, or None if nothing."""
-    from rulespec.decoding import read_text
-    from rulespec.editor.formatting import formatted
-    from rulespec.link.files import library, locate
-
-    path = locate(file)
-    if write and file in library() and path == library()[file]:
-        hint = "give the path of a file of your own"
-        raise error("unwritable-file", f"`{file}` is the library's", start_of(file), hint)
-    text = read_text(path)
-    laid_out = formatted(text, str(path))
-    try:
-        before = path.read_bytes()
-        after = _saved_like(before, text, laid_out)
-        if after == before:
-            return None
-        if write:
-            _replace(path, after)
-    except OSError as failure:
-        message = f"cannot write {path}: {failure.strerror}"
-        raise error("unwritable-file", message, start_of(str(path))) from None
-    rows = difflib.unified_diff(text.split("\n"), laid_out.split("\n"), file, file, lineterm="")
-    return "".join(f"{row}\n" for row in rows)
-
-
-def _replace(path: Path, data: bytes) -> None:
-    from rulespec.storage import write_atomically
-
-    # Renaming over a file would get round its being read-only.
-    if not os.access(path, os.W_OK) or not path.stat().st_mode & stat.S_IWUSR:
-        raise PermissionError(0, "it is read-only")
-    write_atomically(path, data)
-
-
-def _saved_like(before: bytes, text: str, laid_out: str) -> bytes:
-    """`laid_out` in the encoding and line ends of `before`, which was read as `text`.
-
-    The author's editor goes on reading the file, and letters read in the wrong code page keep their bytes.
-    """
-    from rulespec.decoding import tidy
-
-    for encoding in _ENCODINGS:
-        with contextlib.suppress(UnicodeError):
-            written = before.decode(encoding)
-            if tidy(written) == text:
-                mark = "\ufeff" * written.startswith("\ufeff")
-                end = "\r\n" if 2 * written.count("\r\n") > written.count("\n") else "\n"
-                return (mark + laid_out.replace("\n", end)).encode(encoding)
-    return laid_out.encode()

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from rulespec.cli import arguments, console
 from rulespec.cli.estimates import columns
 from rulespec.errors import error
+from rulespec.output.single import occupant
 
 if TYPE_CHECKING:
     from rulespec.ir.program import Program
@@ -44,20 +45,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.of is not None:
         return _of_table(args)
-    from rulespec.cli import saving
     from rulespec.markov.exact import odds
     from rulespec.markov.space.search import MAX_STATES
     from rulespec.runtime.traces import trace_json
 
     rules = arguments.load_game(args)
     if args.save:
-        saving.earlier_trace(args.save)
+        occupant(args.save, trace=True)
     with console.progress() as progress:
         found = odds(
             rules, play=args.play or "random", max_states=args.max_states or MAX_STATES, progress=progress
         )
     if args.save and (play := next((stop.play for stop in found.stops.values() if stop.play), None)):
-        saving.save_trace(args.save, trace_json(rules, play))
+        console.save(args.save, trace_json(rules, play))
     if args.json:
         console.print_json(found.to_json())
     else:
@@ -99,20 +99,18 @@ def _report(found: Odds) -> list[str]:
 
 def _stop(rules: Program, name: str, stop: Stop) -> list[str]:
     from rulespec.runtime.machine import Machine
-    from rulespec.runtime.review import Review
+    from rulespec.runtime.review import what_is_wrong
     from rulespec.text import narration
 
     head = f"  In {_chance(stop.chance)} of plays, {_STOP_WORDS[name]}."
     if not stop.play:
         return [f"{head} `rulespec check` looks for a way."]
-    review = Review(rules, Machine(rules.game))
-    review.follow(stop.play[-1])
-    checks = ("never_stuck", "one_rule_at_a_time", "in_range", "tables_complete", "tables_agree")
-    why = next((flaw.message for check, flaw in review.flaws.items() if check in checks), None)
+    situation = Machine(rules.game).following(stop.play[-1].after)
     story = narration.story(rules.game, stop.play)
     if len(story) > _STEPS_TOLD:
         story = [*story[:3], "...", *story[3 - _STEPS_TOLD :]]
-    cause = f"{why[0].upper()}{why[1:]}." if why else "From there, such play never comes to an end."
+    why = "from there, such play never comes to an end" if situation.goes_on else what_is_wrong(situation)
+    cause = narration.sentence(why)
     steps = len(stop.play) - 1
     way = f"One way, in {steps:,} step{'' if steps == 1 else 's'}:" if steps else "It starts with setup:"
     return [f"{head} {way}", *(f"    {line}" for line in story), f"  {cause}"]

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import argparse
-import random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulespec.cli import arguments, console
-from rulespec.cli.saving import earlier_trace, save_trace
+from rulespec.output.single import occupant
 
 if TYPE_CHECKING:
-    from rulespec.runtime.autoplay import Autoplay
-    from rulespec.runtime.review import Review
-    from rulespec.runtime.steps import Step
+    from rulespec.runtime.session import Session
 
 MAX_STEPS = 100_000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    arguments.add_game(parser)
+    parser.add_argument(
+        "game", metavar="GAME", help="a rules file, a name from `rulespec list`, or a trace to go on from"
+    )
+    arguments.add_changes(parser)
+    parser.add_argument(
+        "--example", metavar="NAME", help="start from the position that this example is given"
+    )
     parser.add_argument("--auto", action="store_true", help="watch: every move is chosen at random")
     arguments.add_seed(parser, default=None)
     parser.add_argument("--save", type=Path, metavar="FILE", help="save the play, for `rulespec replay`")
@@ -36,67 +39,62 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from rulespec.cli import endings
-    from rulespec.runtime.autoplay import Autoplay, Plan
-    from rulespec.runtime.review import Review
-    from rulespec.runtime.traces import trace_json
-    from rulespec.text import narration
+    from rulespec.replaying import is_trace
+    from rulespec.runtime.session import start
 
     def say(line: str) -> None:
         """With --json, only a person who has moves to choose needs the story."""
         if not (args.json and args.auto):
             print(line, file=sys.stderr if args.json else sys.stdout, flush=not args.auto)
 
-    rules = arguments.load_game(args)
+    if is_trace(args.game):
+        session = arguments.load_trace(args, args.game, args.seed)
+    else:
+        session = start(arguments.load_game(args), args.seed, example=args.example)
     if args.save:
-        earlier_trace(args.save)
-    seed = random.randrange(1_000_000) if args.seed is None else args.seed
-    player = Autoplay(Plan(rules.game))
-    review = Review(rules, player.machine)
-    width = max(map(len, ["setup", *rules.game.actions]))
-    told: list[object] = []
-    say(f"{console.paint(rules.title, 'bold')}, with --seed {seed}\n")
+        occupant(args.save, trace=True)
+    say(f"{console.paint(session.rules.title, 'bold')}, with --seed {session.seed}\n")
+    limit = session.steps + args.max_steps
     try:
-        for number, step in enumerate(_steps(review, player, seed, args, say)):
-            told.append(step.to_json())
-            name, given, did = narration.row(rules.game, step)
-            say(f"{number or '':>5}  {name:<{width}}  {'   '.join(filter(None, [given, did]))}".rstrip())
+        _play(session, args.auto, limit, say)
     finally:
         # An evening's game is worth keeping after Ctrl-C, too.
-        if args.save and told:
-            save_trace(args.save, trace_json(rules, []) | {"steps": told})
+        if args.save:
+            console.save(args.save, session.trace)
     if args.json:
-        console.print_json(endings.to_json(review, told) | {"seed": seed})
+        console.print_json(session.to_json() | {"seed": session.seed})
     else:
-        say("\n".join(["", *endings.ending(review)]))
-        if review.ending == "unfinished" and review.steps == args.max_steps:
+        say("\n".join(["", *endings.ending(session, session.flaws)]))
+        if session.ending == "unfinished" and session.steps == limit:
             say("That is the limit. --max-steps raises it.")
-    return 0 if review.ending == "finished" else 1
+    return 0 if session.finished else 1
 
 
-def _steps(
-    review: Review, player: Autoplay, seed: int, args: argparse.Namespace, say: Callable[[str], None]
-) -> Iterator[Step]:
+def _play(session: Session, auto: bool, limit: int, say: Callable[[str], None]) -> None:
     from rulespec.cli import endings
     from rulespec.cli.choosing import Menu
-    from rulespec.runtime.seeded import SeededChance
-    from rulespec.runtime.steps import set_up, take
+    from rulespec.text import narration
 
-    machine, chance, auto = review.machine, SeededChance(seed), args.auto
-    step = set_up(machine, chance)
+    width = max(map(len, ["setup", *session.rules.game.actions]))
+    told = -1
     while True:
-        yield step
-        review.follow(step)
-        situation = review.situation
-        if not situation or not situation.goes_on or review.steps == args.max_steps:
+        if told < session.steps:
+            name, given, did = narration.row(session.rules.game, session.last)
+            details = "   ".join(filter(None, [given, did]))
+            say(f"{session.steps or '':>5}  {name:<{width}}  {details}".rstrip())
+        told = session.steps
+        if session.ending != "unfinished" or session.steps == limit:
             return
-        chosen = 0
-        if situation.kind == "moves" and not auto:
-            say("\n".join(["", *endings.position(review.rules, review.state), ""]))
-            answer = Menu(machine, review.state, situation, say).ask()
-            if answer == "quit":
+        if auto or session.situation.kind == "rule":
+            session.auto()
+            continue
+        say("\n".join(["", *endings.position(session.rules, session.last.state), ""]))
+        match Menu(session, say).ask():
+            case "quit":
                 return
-            auto = answer == "auto"
-            chosen = answer if isinstance(answer, int) else 0
-        if situation.kind == "moves" and auto:
-            chosen = player.choose(review.state, situation, chance)
-        step = take(machine, review.state, *situation.enabled[chosen], chance)
+            case "auto":
+                auto = True
+            case "undo":
+                say(f"Took back {narration.call(session.undo_move())}.")
+            case int(place):
+                session.make(session.situation.enabled[place])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from rulespec.cli import console
+from rulespec.cli import arguments, console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,29 +17,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from rulespec.cli import endings
-    from rulespec.replaying import replay_file
     from rulespec.runtime.as_example import as_example
-    from rulespec.runtime.review import Review
+    from rulespec.runtime.review import review
     from rulespec.text import narration
 
-    replay = replay_file(args.trace)
-    rules = replay.rules
-    console.warn(rules.warnings)
-    review = Review(rules, replay.machine)
-    for step in replay.steps:
-        review.follow(step)
-    review.look_for_trap()
-    example = ""
-    if args.as_example:
-        example = as_example(rules, replay.machine, replay.steps, args.trace.stem, [*review.flaws.values()])
+    session = arguments.load_trace(args, args.trace)
+    rules, steps = session.rules, list(session.history())
+    flaws, witnessed = review(rules, session.machine, steps)
+    example = as_example(rules, steps, args.trace.stem, flaws) if args.as_example else ""
     if args.json:
-        found = endings.to_json(review, [step.to_json() for step in replay.steps])
-        console.print_json(found | ({"example": example} if example else {}))
+        console.print_json(session.to_json() | ({"example": example} if example else {}))
     elif example:
         print(example, end="")
     else:
-        story = narration.story(rules.game, replay.steps)
-        met = [f"It shows that `{name}` is possible, at step {n}." for name, n in review.witnessed.items()]
+        story = narration.story(rules.game, steps)
+        met = [f"It shows that `{name}` is possible, at step {number}." for name, number in witnessed.items()]
         lines = [console.paint(rules.title, "bold"), "", *story, *([""] if story else [])]
-        print("\n".join([*lines, *endings.ending(review), *met]))
+        print("\n".join([*lines, *endings.ending(session, flaws), *met]))
     return 0

@@ -10,7 +10,7 @@ from rulespec.cli.estimates import add_settings, columns, games, mishaps, settin
 
 if TYPE_CHECKING:
     from rulespec.simulation.monte_carlo import Simulation
-    from rulespec.simulation.tally import Figure
+    from rulespec.simulation.tally import Estimate
 
 _BAR = 40
 
@@ -66,7 +66,7 @@ def _report(found: Simulation, args: argparse.Namespace) -> list[str]:
     return lines + mishaps(found, args)
 
 
-def _histogram(name: str, figure: Figure, finished: int) -> list[str]:
+def _histogram(name: str, figure: Estimate, finished: int) -> list[str]:
     tallest = max(count for _, _, count in figure.histogram)
     rows = [[name, "games"]]
     for low, high, count in figure.histogram:

@@ -12,14 +12,6 @@ from rulespec.cli.console import paint
 
 _COLOURS = {"fails": "red", "open": "yellow", "tested": "blue", "changed": "dim", "holds": "green"}
 _LONGEST_STORY = 40
-_SHOWN = {"induction": "proved", "exhaustive": "proved", "witness": "shown", "example": "passes"}
-
-
-def label(finding: Finding) -> str:
-    """The verdict in a word. Only a proof over all reachable states is called proved."""
-    if finding.verdict == "holds":
-        return _SHOWN[finding.method]
-    return finding.verdict.upper() if finding.verdict in ("fails", "open") else finding.verdict
 
 
 def report_lines(report: Report, helpers: bool) -> Iterator[str]:
@@ -44,7 +36,8 @@ def report_lines(report: Report, helpers: bool) -> Iterator[str]:
 
 
 def _headline(finding: Finding, width: int, label_width: int) -> str:
-    word = label(finding) + ("*" if finding.until_play_stops else "")
+    word = finding.label.upper() if finding.verdict in ("fails", "open") else finding.label
+    word += "*" * finding.until_play_stops
     head = paint(f"{word:<{label_width}}", _COLOURS[finding.verdict])
     return f"{head}  {finding.name:<{width}}   {finding.words}".rstrip()
 

@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import cast
 
-from rulespec.diffing.positions import Factor, Setting, describe, opening, settings
+from rulespec.diffing.positions import Factor, Setting, describe, settings
 from rulespec.diffing.records import Chance, RollChange, RollTable
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.lower.rules import Rules
+from rulespec.runtime.loop import opening
 from rulespec.runtime.pygen import Translator
 
 Roll = tuple[int, ...]
@@ -57,7 +58,7 @@ class _Scorer:
     def chances(self) -> dict[str, Fraction]:
         faces, rolls = Counter(self.dice.faces), self.rolls()
         ways: Counter[str] = Counter()
-        for roll, worth in zip(rolls, self.worths(rolls, opening(self.rules.game), {}), strict=True):
+        for roll, worth in zip(rolls, self.worths(rolls, opening(self.rules.game).state, {}), strict=True):
             ways[worth] += math.prod(faces[face] for face in roll)
         return {worth: Fraction(count, ways.total()) for worth, count in ways.items()}
 

@@ -13,11 +13,12 @@ from rulespec.lower.rules import Rules
 from rulespec.runtime.example_runs import run_example
 from rulespec.runtime.machine import Machine
 from rulespec.syntax import tree as t
+from rulespec.text import narration
 
 
-def differences(rules: Rules, standard: Rules | None = None) -> Differences:
-    """What `rules` change. `standard` is by default the game that they build on, at its own options."""
-    standard = standard or rules.of_file(rules.stack.files[0])
+def diff(rules: Rules, other: Rules | None = None, /) -> Differences:
+    """What the second rules change in the first; or what one set changes in the game that it builds on."""
+    standard, rules = (rules, other) if other else (rules.of_file(rules.stack.files[0]), rules)
     changes = [*compare_declarations(standard, rules), *compare_requires(standard, rules)]
     examples = [change for change in changes if change.kind == "example" and change.code]
     promises = [change for change in changes if change.kind in ("invariant", "possible")]
@@ -81,4 +82,4 @@ def _failure(rules: Rules, name: str, machines: dict[Rules, Machine]) -> str:
     if example.rules not in machines:
         machines[example.rules] = Machine(example.rules.game)
     run = run_example(example, machines[example.rules])
-    return f"{run.failure}." if run.place else ""
+    return narration.sentence(run.failure, capital=False) if run.place else ""

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.types import Type, Value
-from rulespec.runtime.chance import FirstChance
+from rulespec.runtime.loop import opening, play, uniformly
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.pygen import Translator
 from rulespec.runtime.seeded import SeededChance
@@ -34,14 +34,6 @@ class Factor:
 Setting = Mapping[Factor, Value]
 # A setting, and a state of each game that has it.
 Trial = tuple[Setting, c.State, c.State]
-
-
-def opening(game: c.Game) -> c.State:
-    """Where examples start, or as far as setup gets."""
-    cells = list(game.start)
-    with contextlib.suppress(c.Fault):
-        Translator().procedure(game.setup.procedure)(cells, game.start, FirstChance())
-    return tuple(cells)
 
 
 def settings(
@@ -74,7 +66,7 @@ class _Placer:
         self.cells = {f: cells[f.name] for f in factors if not f.argument and f.name in cells}
         self.types: dict[Factor, Type] = {f: game.cell_types[cell] for f, cell in self.cells.items()}
         self.types |= {factor: factor.type for factor in own}
-        self.opening = opening(game)
+        self.opening = opening(game).state
         self.finished = Translator().expression(game.finish)
         # The rest of the state is only the opening's, so it must have no say in the finish.
         ending = {cell for variable in traversal.effects(game.finish).reads for cell in variable.cells}
@@ -113,20 +105,11 @@ def _sample(game: c.Game, factors: Sequence[Factor], most: int) -> Iterator[Sett
 
 def _states(game: c.Game, chance: SeededChance) -> Iterator[c.State]:
     machine = Machine(game)
-    state = None
-    yield opening(game)
-    for _ in range(_SAMPLE_STEPS):
-        try:
-            state = machine.start(chance) if state is None else state
-            situation = machine.situation(state)
-            if situation.goes_on:
-                yield state
-                action, args = situation.enabled[chance.below(len(situation.enabled))]
-                state = machine.apply(state, action, args, chance)
-            else:
-                state = None
-        except c.Fault:
-            state = None
+    games = (play(machine, chance, uniformly(chance.below), record=False) for _ in itertools.count())
+    played = itertools.islice(itertools.chain.from_iterable(games), _SAMPLE_STEPS)
+    return itertools.chain(
+        [opening(game).state], (step.state for step, situation in played if situation.goes_on)
+    )
 
 
 def describe(chosen: Sequence[Setting], every: Sequence[Setting], exact: bool) -> str:

@@ -5,8 +5,11 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from rulespec.errors import error, start_of
 from rulespec.ir import types
+from rulespec.link.files import RulesFile
 from rulespec.link.stack import Entry
 from rulespec.lower.rules import Rules
 from rulespec.syntax import tree as t
@@ -69,9 +72,35 @@ def _openings(entry: Entry, rules: Rules) -> Iterator[Opening]:
         yield Opening(name, kind, line, tuple(dict.fromkeys(n.name.text for n in named)), words)
 
 
-def starter_text(rules: Rules, title: str, parents: Sequence[str]) -> str:
-    """`parents` are the base and then the `with` list; `rules` are those, with the settings to keep."""
-    base, *stacked = parents
+def title_for(path: Path, wanted: str | None) -> str:
+    words = " ".join((wanted or path.stem.replace("_", " ").replace("-", " ")).split())
+    # A title cannot hold a double quote, and braces would start an insertion.
+    words = words.translate(str.maketrans('"“”{}\\', "'''()/")) or "Ours"
+    return words if wanted else words[0].upper() + words[1:]
+
+
+def _reference(file: RulesFile, new: Path) -> str:
+    """The name by which the new file can build on `file`. It looks beside itself, then in the library."""
+    beside = new.with_name(f"{file.name}.rules")
+    if file.path.resolve() == new.resolve():
+        return file.name  # `create` refuses this.
+    if not file.name.isidentifier() or file.path.suffix != ".rules":
+        message = f"a variant cannot name `{file.path.name}`"
+        hint = "rename it to letters, digits and underscores, followed by `.rules`"
+        raise error("unknown-file", message, start_of(str(file.path)), hint)
+    found = beside.is_file() and beside.resolve() != new.resolve()
+    if beside.resolve() != file.path.resolve() and (found or not file.in_library):
+        message = f"a variant at {new} would not find {file.name if file.in_library else file.path}"
+        hint = f"{beside} would take its place; choose another folder"
+        if not file.in_library:
+            hint = f"a variant lies beside its game: name it {file.path.with_name(new.name)}"
+        raise error("unknown-file", message, hint=hint)
+    return file.name
+
+
+def starter_text(rules: Rules, title: str, path: Path) -> str:
+    """A file for `path` that builds on `rules`, and keeps their settings."""
+    base, *stacked = dict.fromkeys(_reference(file, path) for file in rules.stack.asked)
     lines = [f'variant "{title}" of {base}' + (f" with {', '.join(stacked)}" if stacked else ""), ""]
     found = openings(rules)
     if chosen := [o.line for o in found if o.kind == "option" and o.name in rules.settings]:

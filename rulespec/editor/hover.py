@@ -6,8 +6,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from rulespec.decoding import excerpt
 from rulespec.editor import keywords
-from rulespec.editor.analysis import Analysis, plain_rows
+from rulespec.editor.analysis import Analysis
 from rulespec.editor.symbols import Binding, Symbol, Symbols
 from rulespec.errors import Place, RulesError
 from rulespec.ir import core as c
@@ -63,10 +64,9 @@ def described(analysis: Analysis, symbol: Symbol) -> str:
 def code_of(analysis: Analysis, place: Place) -> str:
     """The text of a place, cut short if it is long."""
     source = next(source for source in analysis.sources if str(source.path) == place.file)
-    rows = plain_rows(source.text)[place.line - 1 : place.end_line]
-    rows[-1] = rows[-1][: place.end_column - 1]
-    margin = len(rows[0]) - len(rows[0].lstrip())
-    rows = [rows[0][place.column - 1 :], *(re.sub(rf"^\s{{0,{margin}}}", "", row) for row in rows[1:])]
+    written = source.text.split("\n")
+    margin = len(written[place.line - 1]) - len(written[place.line - 1].lstrip())
+    rows = [re.sub(rf"^\s{{0,{margin}}}", "", row) for row in excerpt(written, place).split("\n")]
     return "\n".join(rows[:_LONGEST_CODE] + ["    ..."] * (len(rows) > _LONGEST_CODE))
 
 

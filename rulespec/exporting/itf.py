@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from rulespec.exporting.seals import BLANK_SEAL, sealed
 from rulespec.ir import core as c
 from rulespec.ir import types
+from rulespec.ir.play import Step
 from rulespec.ir.program import Program
-from rulespec.runtime.steps import Step
+from rulespec.output.sealed import BLANK_SEAL, sealed
 from rulespec.text import narration
 
 _TYPE_NAMES = {"number": "Int", "bool": "Bool", "enum": "Str"}

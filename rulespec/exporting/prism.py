@@ -11,13 +11,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from rulespec.exporting.seals import BLANK_SEAL, sealed
 from rulespec.ir import types
 from rulespec.ir.program import Program
 from rulespec.markov.space import graph as g
 from rulespec.markov.space.search import TooMany, explore
-
-MAX_STATES = 50_000
+from rulespec.output.sealed import BLANK_SEAL, sealed
 
 _LARGEST = 2**31 - 1
 _ENDINGS = {"finished": g.FINISHED, "stuck": g.STUCK, "clash": g.CLASH, "fault": g.FAULT}
@@ -75,7 +73,7 @@ class _Column:
         return f"  {self.name} : {span} init {self.at(first)};" + (f" // {self.note}" if self.note else "")
 
 
-def prism_text(rules: Program, limit: int = MAX_STATES, progress: Callable[[str], None] | None = None) -> str:
+def prism_text(rules: Program, limit: int, progress: Callable[[str], None] | None = None) -> str:
     """Raises `RulesError` if the game has more than `limit` states."""
     try:
         graph = explore(rules.game, limit, progress)

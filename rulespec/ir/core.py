@@ -93,6 +93,14 @@ class Stored:
     indexes: tuple[Type, ...]
     type: Type
 
+    def contents(self, state: State) -> Iterator[tuple[tuple[Value, ...], Value]]:
+        """Each value with its indexes. A roll is several indexes of the variable, or several of its cells."""
+        dice = self.type.length if isinstance(self.type, ListType) else 0
+        for indexes in itertools.product(*map(types.values, self.indexes)):
+            flat = cast(list[int], [n for i in indexes for n in (i if isinstance(i, tuple) else (i,))])
+            cell = self.variable.cell([*flat, 1] if dice else flat)
+            yield indexes, state[cell : cell + dice] if dice else state[cell]
+
 
 def indexed_name(name: str, args: Sequence[Value], arg_types: Sequence[Type]) -> str:
     return f"{name}[{', '.join(map(types.show, args, arg_types))}]" if args else name

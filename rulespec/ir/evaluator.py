@@ -109,3 +109,15 @@ class Evaluator:
             assert fold.empty
             raise c.Fault(fold.empty, ())
         return best
+
+
+class Spy(list[int]):
+    """A state that notes which cells are read."""
+
+    def __init__(self, state: c.State) -> None:
+        super().__init__(state)
+        self.read: dict[int, None] = {}
+
+    def __getitem__(self, cell: int) -> int:  # type: ignore[override]
+        self.read[cell] = None
+        return super().__getitem__(cell)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, NamedTuple, Self, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar, cast
 
 from rulespec.errors import Place, Problem
 from rulespec.ir import core as c
@@ -41,6 +41,16 @@ class Free(NamedTuple):
 
     names: tuple[str, ...] = ()
     choices: tuple[tuple[int, ...], ...] = ()
+
+
+class Condition(NamedTuple):
+    """A `when` line, or one part of its `and`, with the `defs` and tables that it names itself."""
+
+    place: Place
+    text: str
+    prose: list[str]
+    defs: list[str]
+    test: c.Function
 
 
 class Given(NamedTuple):
@@ -101,6 +111,9 @@ class Program(ABC):
         """The declarations with these keywords, or just the live ones."""
         return [name for name, s in self.symbols.items() if s.kind in kinds and (s.live or not live)]
 
+    def stored(self, state: str) -> c.Stored:
+        return cast(c.Stored, self.meaning(state))
+
     def dice_of(self, type_: Type) -> c.Dice | None:
         """The dice of which this is the type of a roll. The type alone forgets repeated faces."""
         found = self.meaning(type_.dice) if isinstance(type_, ListType) and type_.dice else None
@@ -127,6 +140,10 @@ class Program(ABC):
     @abstractmethod
     def premise(self, invariant: str) -> c.Expr | None:
         """When an invariant has anything to say: the left of its `implies`, or the `if` of its `all`."""
+
+    @abstractmethod
+    def conditions(self, action: str) -> Iterator[Condition]:
+        """The guard of a rule or move as it is written, part by part."""
 
     @abstractmethod
     def example(self, name: str) -> Example[Self]: ...

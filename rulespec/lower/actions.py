@@ -53,7 +53,7 @@ def parameters(
     return tuple(found.values()), scope
 
 
-def _parts(entry: Entry) -> list[tuple[list[t.When], list[t.Statement]]]:
+def parts(entry: Entry) -> list[tuple[list[t.When], list[t.Statement]]]:
     """The `when` lines and the other statements of a declaration, then of each extension."""
     guarded = isinstance(entry.node, t.Rule | t.Move)
     found = []
@@ -70,7 +70,7 @@ def procedure(entry: Entry, scope: Scope) -> c.Procedure:
     locals_, scope = parameters(
         node.parameters if isinstance(node, t.StepDeclaration | t.Move) else (), scope
     )
-    (_, own), *extensions = _parts(entry)
+    (_, own), *extensions = parts(entry)
     body, scope = statements.block(own, scope)
     for extension, (_, added) in zip(entry.extensions, extensions, strict=True):
         # A local that the library has gained must not capture an author's use of her own name.
@@ -92,7 +92,7 @@ def guard(entry: Entry, used_at: Place, user: Scope) -> c.Function:
     def lower(scope: Scope) -> c.Function:
         locals_, scope = parameters(node.parameters if isinstance(node, t.Move) else (), scope, finite=True)
         conditions: list[c.Expr] = []
-        for line in (line for lines, _ in _parts(entry) for line in lines):
+        for line in (line for lines, _ in parts(entry) for line in lines):
             scope.reach(line.place)
             with scope.names.reporting():
                 conditions.append(expressions.typed(line.condition, BOOL, scope))
@@ -104,6 +104,12 @@ def guard(entry: Entry, used_at: Place, user: Scope) -> c.Function:
 
     owner = f"{t.keyword(node)} {entry.key}"
     return user.names.once(guard_key(entry.key), owner, user, used_at, lower, user.old)
+
+
+def condition(entry: Entry, part: t.Expr, scope: Scope) -> c.Function:
+    """One part of a guard, by itself."""
+    locals_, scope = parameters(entry.node.parameters if isinstance(entry.node, t.Move) else (), scope)
+    return c.Function(entry.key, locals_, expressions.lower(part, scope))
 
 
 def guard_key(action: str) -> str:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar, cast, final
 
+from rulespec.decoding import excerpt
 from rulespec.errors import Problem, RulesError
 from rulespec.ir import core as c
-from rulespec.ir.program import Example, Free, Meaning, Program, Source, Symbol
+from rulespec.ir.program import Condition, Example, Free, Meaning, Program, Source, Symbol
 from rulespec.ir.types import Type
 from rulespec.link.files import RulesFile
 from rulespec.link.linker import link
 from rulespec.link.name_lints import hiding_warnings
 from rulespec.link.prose_lints import prose_warnings
 from rulespec.link.stack import Entry, Stack
-from rulespec.lower import domains, examples, expressions
+from rulespec.lower import actions, domains, examples, expressions
 from rulespec.lower.declarations import declare
 from rulespec.lower.game import lower_game, require
 from rulespec.lower.names import Names
@@ -104,6 +105,20 @@ class Rules(Program):
             return self.expression(written) if written else None
         except RulesError:
             return None
+
+    def conditions(self, action: str) -> Iterator[Condition]:
+        entry = self.stack.named[action]
+        rows = {str(file.path): file.text.split("\n") for file in self.stack.files}
+        for line in (line for lines, _ in actions.parts(entry) for line in lines):
+            whole = line.condition
+            for part in (
+                whole.operands if isinstance(whole, t.Logic) and whole.operator == "and" else (whole,)
+            ):
+                test = self.lowered(action, functools.partial(actions.condition, entry, part))
+                used = filter(None, map(self.stack.lookup, t.names(part)))
+                defs = [found.key for found in used if isinstance(found.node, t.Def | t.Table)]
+                text = excerpt(rows[part.place.file], part.place)
+                yield Condition(part.place, " ".join(text.split()), self.words(line.prose), defs, test)
 
     def prose(self, name: str) -> list[str]:
         owner, _, case = name.partition(".")

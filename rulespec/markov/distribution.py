@@ -16,7 +16,7 @@ from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.program import Program, Symbol
 from rulespec.ir.types import Value
-from rulespec.runtime.chance import FirstChance
+from rulespec.runtime.loop import opening
 from rulespec.runtime.pygen import Translator
 
 MOST_ROWS = 2_000_000
@@ -82,7 +82,10 @@ def distribution(
     effects = traversal.effects(function)
     reads = tuple(v for v in rules.game.variables if v in effects.reads or v in effects.old_reads)
     if state is None:
-        state = _opening(rules.game) if reads else rules.game.start
+        state = opening(rules.game).state
+        if reads and isinstance(fault := opening(rules.game).after, c.Fault):
+            message = f"the table reads the state after setup, but setup goes wrong: {fault}"
+            raise error("bad-constant", message, fault.site.place)
     weighted = [
         list(_weighted(parameter.type, rules.dice_of(parameter.type))) for parameter in function.parameters
     ]
@@ -101,16 +104,6 @@ def _symbol(rules: Program, name: str) -> Symbol:
             "wrong-kind", f"`{name}` is {a_kind(symbol.kind)}, not a table or a def", symbol.name_place
         )
     return symbol
-
-
-def _opening(game: c.Game) -> c.State:
-    cells = list(game.start)
-    try:
-        Translator().procedure(game.setup.procedure)(cells, game.start, FirstChance())
-    except c.Fault as fault:
-        message = f"the table reads the state after setup, but setup goes wrong: {fault}"
-        raise error("bad-constant", message, fault.site.place) from None
-    return tuple(cells)
 
 
 def _weighted(type_: types.Type, dice: c.Dice | None) -> Iterator[tuple[Value, int]]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rulespec.errors import error
+from rulespec.ir.play import Step
 from rulespec.ir.program import Program
 from rulespec.markov.solving.chain import chain_of
 from rulespec.markov.solving.expectations import STOPS, TooRare, figures
@@ -17,7 +18,6 @@ from rulespec.markov.solving.strategy_iteration import best_choices
 from rulespec.markov.space.paths import shortest_play
 from rulespec.markov.space.search import MAX_STATES, Engine, TooMany, explore
 from rulespec.runtime.machine import Machine
-from rulespec.runtime.steps import Step
 from rulespec.runtime.traces import trace_json
 
 Play = Literal["random", "best"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import contextlib
+import itertools
 import math
 import threading
 import time
@@ -16,16 +17,16 @@ from numpy.typing import NDArray
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import types
+from rulespec.ir.play import Instance, Step
 from rulespec.native import Unavailable
 from rulespec.native import emit_monitor as words
 from rulespec.native.emit_monitor import MonitoredLoop
 from rulespec.native.jit import Compiled
 from rulespec.native.llvm_writer import Code
-from rulespec.runtime import seeded
+from rulespec.runtime import loop, seeded
 from rulespec.runtime.autoplay import first_numbers
-from rulespec.runtime.machine import Instance, Machine
+from rulespec.runtime.machine import Machine, Situation
 from rulespec.runtime.monitor import Monitor
-from rulespec.runtime.steps import Step, set_up, take
 
 _NEVER = 2**62
 # The limit on one game's steps grows with the campaign, between these two.
@@ -74,9 +75,9 @@ class _Fuzzer:
         self, game: c.Game, claims: Sequence[c.Claim], seed: int, deadline: float, cache: bool
     ) -> None:
         def write() -> Code:
-            loop = MonitoredLoop(game, claims, deadline)
-            code = loop.write()
-            self._sights = loop.sights
+            writer = MonitoredLoop(game, claims, deadline)
+            code = writer.write()
+            self._sights = writer.sights
             return code
 
         self._game, self._claims, self._seed, self._deadline = game, claims, seed, deadline
@@ -137,21 +138,22 @@ class _Fuzzer:
         if time.monotonic() > self._deadline:
             return None
         chance = _Logged(self._logged(game, length, 4 * length + 100))
-        try:
-            play = [set_up(machine, chance)]
-            while len(play) <= length:
-                state, option = play[-1].after, self._option(chance.next())
-                if isinstance(state, c.Fault) or time.monotonic() > self._deadline:
-                    return None
-                situation = machine.situation(state)
-                if not situation.goes_on or option not in situation.enabled:
-                    return None
-                play.append(take(machine, state, *option, chance))
-        except (c.Fault, RulesError, _Astray):
-            return None
-        return play
 
-    def _option(self, number: int) -> Instance:
+        def logged(_: c.State, situation: Situation) -> Instance:
+            if (
+                not situation.allows(instance := self._instance(chance.next()))
+                or time.monotonic() > self._deadline
+            ):
+                raise _Astray
+            return instance
+
+        try:
+            play = [step for step, _ in itertools.islice(loop.play(machine, chance, logged), length + 1)]
+        except (RulesError, _Astray):
+            return None
+        return play if len(play) > length else None
+
+    def _instance(self, number: int) -> Instance:
         if number < 0:
             return self._game.rules[-number - 1], ()
         which = bisect.bisect_right(self._firsts, number) - 1

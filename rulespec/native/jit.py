@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rulespec.cache import Cache, code_stamp
 from rulespec.native import Unavailable
 from rulespec.native.llvm_writer import ENTRY, Code
-from rulespec.storage import Cache, code_stamp
 
 # Past this many lines, optimising takes longer than most runs.
 _LARGE = 15_000

@@ -11,6 +11,7 @@ from rulespec.ir.program import Program
 from rulespec.pictures import states
 from rulespec.pictures.drawing import Drawing, Shape
 from rulespec.pictures.picture import Picture, pictures
+from rulespec.runtime.loop import opening
 from rulespec.runtime.machine import Machine
 
 _STEPS = 300
@@ -23,7 +24,7 @@ def picture_problems(rules: Program) -> list[Problem]:
     if not found:
         return []
     machine = Machine(rules.game)
-    start = states.opening(machine)
+    start = opening(rules.game).state
     moving = [picture for picture in found if picture.is_position and picture.reads_state]
     played = list(dict.fromkeys(states.sample(machine, _STEPS))) if moving else []
     played = played[:: max(1, len(played) // _TRIED)]

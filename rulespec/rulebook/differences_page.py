@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
-from rulespec.diffing.differences import differences
+from rulespec.diffing.differences import diff
 from rulespec.diffing.records import Change, Differences, RollTable
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
@@ -43,7 +43,7 @@ def page(
     if len(rules.stack.files) == 1 and not rules.settings:
         return None
     try:
-        found = differences(rules)
+        found = diff(rules)
     except RulesError:
         return None
     if not found:

@@ -6,13 +6,13 @@ import json
 from collections.abc import Callable, Sequence
 from typing import cast
 
+from rulespec.cache import Cache, code_stamp
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.lower.rules import Rules
 from rulespec.rulebook import english, paraphrase
 from rulespec.rulebook.document import Box, Inline, Link, Printout, Strong, paragraph
-from rulespec.storage import Cache, code_stamp
 from rulespec.syntax import tree as t
 
 GAMES = 200

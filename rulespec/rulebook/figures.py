@@ -9,12 +9,13 @@ from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir.core import COLOURS, State
 from rulespec.lower.rules import Rules
-from rulespec.pictures import faces, states, svg
+from rulespec.pictures import faces, svg
 from rulespec.pictures.descriptions import described, shape_name
 from rulespec.pictures.drawing import Box, Drawing, Shape
 from rulespec.pictures.picture import Picture, pictures
 from rulespec.rulebook import english
 from rulespec.rulebook.document import Figure, Icon, Line, Printout, Sheet
+from rulespec.runtime import loop
 from rulespec.runtime.machine import Machine
 
 # A board with more squares than this each way is cropped to where an example plays, and those around.
@@ -27,7 +28,7 @@ class Gallery:
 
     def __init__(self, rules: Rules) -> None:
         self.machine = Machine(rules.game)
-        self.opening = states.opening(self.machine)
+        self.opening = loop.opening(rules.game).state
         self.pictures = {picture.name: picture for picture in pictures(rules)}
         # Where pieces are coloured by a type that is itself called Colour, colour 1 may be called red.
         self.colours = {

@@ -1,4 +1,4 @@
-"""What `check` found, for a player: only a proof over all reachable states is called proved."""
+"""What `check` found, for a player."""
 
 from __future__ import annotations
 
@@ -30,14 +30,6 @@ _MEANINGS = {
 _UNTIL_PLAY_STOPS = "until play stops"
 
 
-def verdict(finding: Finding) -> str:
-    if finding.verdict != "holds":
-        return finding.verdict.capitalize()
-    if finding.kind == "possible" or finding.name == "can_finish":
-        return "Shown"
-    return "Proved" if finding.method in ("induction", "exhaustive") else "Tested"
-
-
 def guarantees(rules: Rules, report: Report, wording: Wording) -> list[Block]:
     """The game's own claims, then the checks that every game gets, then any example that fails."""
     rows: list[tuple[Line, Line]] = []
@@ -57,9 +49,15 @@ def guarantees(rules: Rules, report: Report, wording: Wording) -> list[Block]:
                 *([Faint(passages.label(entry.origin))] * bool(entry.origin.parents)),
             )
         rows.append(
-            (words, (Strong(verdict(finding)), *([Faint(_UNTIL_PLAY_STOPS)] * finding.until_play_stops)))
+            (
+                words,
+                (
+                    Strong(finding.label.capitalize()),
+                    *([Faint(_UNTIL_PLAY_STOPS)] * finding.until_play_stops),
+                ),
+            )
         )
-    used = {verdict(finding) for finding in shown}
+    used = {finding.label.capitalize() for finding in shown}
     key = [
         part
         for word, meaning in _MEANINGS.items()

@@ -13,8 +13,8 @@ from rulespec.link.files import RulesFile
 from rulespec.lower.rules import Rules
 from rulespec.rulebook.document import Block, Box, Paragraph, Strong, paragraph
 from rulespec.syntax import tree as t
+from rulespec.text.narration import RULING
 
-RULING = "Ruling:"
 EQUIPMENT = "You need:"
 _WORD = re.compile(r"\w+")
 

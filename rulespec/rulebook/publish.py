@@ -10,12 +10,12 @@ from rulespec.checking.report import Report
 from rulespec.checking.run import check
 from rulespec.errors import Problem, RulesError, error
 from rulespec.lower.rules import Rules
+from rulespec.output.folder import save
 from rulespec.pictures.lints import picture_problems
 from rulespec.rulebook import english, markdown, site
 from rulespec.rulebook import pdf as printing
 from rulespec.rulebook.compose import compose
 from rulespec.rulebook.document import Rulebook
-from rulespec.rulebook.folder import save
 
 # Names that the site needs for itself, or that MkDocs or Windows would not take for a folder.
 _RESERVED = {"images", "templates", "con", "prn", "aux", "nul"}

@@ -11,7 +11,8 @@ from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.core import State
-from rulespec.ir.evaluator import Evaluator
+from rulespec.ir.evaluator import Evaluator, Spy
+from rulespec.ir.play import Step
 from rulespec.ir.program import Attempt, Expect, Given
 from rulespec.ir.types import Value
 from rulespec.link.stack import Entry
@@ -22,7 +23,6 @@ from rulespec.rulebook.english import capital, listed, sentence, words_of
 from rulespec.rulebook.happenings import Happenings
 from rulespec.rulebook.wording import Wording
 from rulespec.runtime.example_runs import ExampleRun, Moment, run_example
-from rulespec.runtime.steps import Step
 from rulespec.syntax import tree as t
 
 
@@ -64,16 +64,6 @@ def _illustration(gallery: figures.Gallery, run: ExampleRun) -> Sequence[Block]:
     return gallery.positions(steps[0].before, end, "The position afterwards")
 
 
-class _Spy(list[int]):
-    def __init__(self, state: State, read: set[int]) -> None:
-        super().__init__(state)
-        self.read = read
-
-    def __getitem__(self, cell: int) -> int:  # type: ignore[override]
-        self.read.add(cell)
-        return super().__getitem__(cell)
-
-
 class _Teller:
     def __init__(self, rules: Rules, gallery: figures.Gallery, run: ExampleRun, node: t.Example) -> None:
         self.written = {line.place: line for line in node.body}
@@ -87,7 +77,8 @@ class _Teller:
         for moment in run.moments:
             if isinstance(moment.line, Expect):
                 with contextlib.suppress(c.Fault):
-                    Evaluator(_Spy(moment.state, self.watched)).value(moment.line.condition, {})
+                    Evaluator(spy := Spy(moment.state)).value(moment.line.condition, {})
+                self.watched.update(spy.read)
 
     def blocks(self) -> Iterator[Block]:
         items: list[Item] = []
@@ -193,10 +184,7 @@ class _Teller:
                 yield f"That is worth {worth or 'nothing'}."
 
     def _ending(self, state: State) -> str:
-        try:
-            situation = self.machine.situation(state)
-        except c.Fault:
-            return ""
+        situation = self.machine.following(state)
         if situation.kind != "finished":
             return ""
         outcomes = zip(self.game.outcomes, situation.results, strict=True)

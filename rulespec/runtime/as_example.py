@@ -5,28 +5,22 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from typing import cast
 
 from rulespec.errors import error
 from rulespec.ir import core as c
 from rulespec.ir import types
-from rulespec.ir.core import Stored
+from rulespec.ir.play import Step
 from rulespec.ir.program import Program
-from rulespec.ir.types import ListType
-from rulespec.runtime.chance import FirstChance
-from rulespec.runtime.machine import Machine
+from rulespec.runtime.loop import opening
 from rulespec.runtime.review import Flaw
-from rulespec.runtime.steps import Step, set_up
 from rulespec.text import narration
 
 _MOST_EXPECTED = 12
 
 
-def as_example(
-    rules: Program, machine: Machine, steps: Sequence[Step], name: str, flaws: Sequence[Flaw]
-) -> str:
+def as_example(rules: Program, steps: Sequence[Step], name: str, flaws: Sequence[Flaw]) -> str:
     """A step that faults cannot pass, so it is left as a comment, to put in once the rules are mended."""
-    start = _setup_state(set_up(machine, FirstChance()), "with the first value of each draw")
+    start = _setup_state(opening(rules.game), "with the first value of each draw")
     states = [_setup_state(steps[0], "in this trace")]
     options = rules.game.options
     lines = [
@@ -71,18 +65,11 @@ def _expectations(rules: Program, states: Sequence[c.State]) -> list[str]:
 def _differences(rules: Program, before: c.State | None, after: c.State) -> Iterator[tuple[str, str]]:
     """Each piece of state that differs, and its value, both as an author writes them."""
     for variable in rules.game.variables:
-        declared = cast(Stored, rules.meaning(variable.name))
-        for indexes in itertools.product(*map(types.values, declared.indexes)):
-            # A roll is several indexes of the variable, or several of its cells.
-            flat = cast(list[int], [n for i in indexes for n in (i if isinstance(i, tuple) else (i,))])
-            is_roll = isinstance(declared.type, ListType)
-            cells = (
-                [variable.cell([*flat, n]) for n in variable.spans[-1]] if is_roll else [variable.cell(flat)]
-            )
-            if before is None or any(before[cell] != after[cell] for cell in cells):
-                value = tuple(after[cell] for cell in cells) if is_roll else after[cells[0]]
-                name = c.indexed_name(variable.name, indexes, declared.indexes)
-                yield name, types.show(value, declared.type)
+        stored = rules.stored(variable.name)
+        earlier = {} if before is None else dict(stored.contents(before))
+        for indexes, value in stored.contents(after):
+            if earlier.get(indexes) != value:
+                yield c.indexed_name(variable.name, indexes, stored.indexes), types.show(value, stored.type)
 
 
 def _free_name(rules: Program, wanted: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 import math
@@ -12,9 +13,10 @@ from typing import cast
 from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.ir.core import State
-from rulespec.runtime.machine import Instance, Machine, Situation
+from rulespec.ir.play import Instance, Step
+from rulespec.runtime.loop import play, take
+from rulespec.runtime.machine import Machine, Situation
 from rulespec.runtime.seeded import SeededChance, ticket
-from rulespec.runtime.steps import Step, set_up, take
 
 # How a game ended. A game is told as a row: its ending, its steps, its results, then its samples.
 FINISHED, UNFINISHED, STOPPED = range(3)
@@ -85,58 +87,45 @@ class Autoplay:
             self._worth = self.machine.translator.expression(worth.body, worth.parameters)
 
     def row(self, seed: int, game: int, max_steps: int) -> Row:
-        machine, sampling, chance = self.machine, self.plan.sampling, SeededChance(seed, game)
-        steps, due = 0, game % sampling.stride if sampling else 0
+        sampling, chance = self.plan.sampling, SeededChance(seed, game)
+        due, earlier = game % sampling.stride if sampling else 0, Situation("rule")
         samples: list[int] = []
-        try:
-            state = machine.start(chance)
-            while (situation := machine.situation(state)).goes_on and steps < max_steps:
-                chosen = self.choose(state, situation, chance) if situation.players else 0
-                state = machine.apply(state, *situation.enabled[chosen], chance)
-                steps += 1
-                if (
-                    sampling
-                    and situation.players
-                    and due < steps
-                    and len(samples) < sampling.count * sampling.width
-                ):
-                    samples += [1, situation.players[chosen], *(state[cell] for cell in sampling.cells)]
-                    due += sampling.stride
-        except c.Fault:
-            row = [STOPPED, steps]
-        else:
-            ending = UNFINISHED if situation.goes_on else STOPPED
-            row = (
-                [FINISHED, steps, *situation.results, *samples]
-                if situation.kind == "finished"
-                else [ending, steps]
-            )
+        played = play(self.machine, chance, functools.partial(self.choose, chance), record=False)
+        for steps, (step, situation) in enumerate(played):
+            if (
+                sampling
+                and earlier.players
+                and due < steps
+                and len(samples) < sampling.count * sampling.width
+            ):
+                mover = earlier.players[earlier.enabled.index((step.action, step.args))]
+                samples += [1, mover, *(step.state[cell] for cell in sampling.cells)]
+                due += sampling.stride
+            earlier = situation
+            if steps == max_steps:
+                break
+        row = [UNFINISHED if situation.goes_on else STOPPED, max(0, steps - isinstance(step.after, c.Fault))]
+        if situation.kind == "finished":
+            row = [FINISHED, steps, *situation.results, *samples]
         return [*map(int, row), *[0] * (self.plan.width - len(row))]
 
     def steps(self, seed: int, game: int) -> Iterator[Step]:
         """The same game step by step, for as long as it goes on."""
         chance = SeededChance(seed, game)
-        step = set_up(self.machine, chance)
-        yield step
-        while not isinstance(step.after, c.Fault):
-            try:
-                situation = self.machine.situation(step.after)
-            except c.Fault:
-                return
-            if not situation.goes_on:
-                return
-            chosen = self.choose(step.after, situation, chance) if situation.players else 0
-            step = take(self.machine, step.after, *situation.enabled[chosen], chance)
-            yield step
+        return (step for step, _ in play(self.machine, chance, functools.partial(self.choose, chance)))
 
-    def choose(self, state: State, situation: Situation, chance: SeededChance) -> int:
-        """Which of the legal moves to make. If the player of the one drawn looks ahead, she chooses."""
+    def choose(
+        self, chance: SeededChance, state: State, situation: Situation, ahead: bool = True
+    ) -> Instance:
+        """The rule, or a move drawn at random. If the player of that move looks ahead, she chooses."""
+        if not situation.players:
+            return situation.enabled[0]
         lot = chance.lot()
-        tickets = self._tickets(situation, lot)
+        tickets = [ticket(lot, self._number(instance)) for instance in situation.enabled]
         drawn = tickets.index(min(tickets))
-        player, lookahead = situation.players[drawn], self.plan.lookahead
+        player, lookahead = situation.players[drawn], self.plan.lookahead if ahead else None
         if not lookahead or player not in lookahead.seats or situation.players.count(player) == 1:
-            return drawn
+            return situation.enabled[drawn]
 
         def rank(position: int) -> tuple[int, int]:
             # Every move meets the same luck, so that the luck cancels out.
@@ -144,29 +133,22 @@ class Autoplay:
             worth = sum(self._try(state, situation.enabled[position], player, luck) for luck in tries)
             return -worth, tickets[position]
 
-        return min((position for position, by in enumerate(situation.players) if by == player), key=rank)
+        own = (position for position, by in enumerate(situation.players) if by == player)
+        return situation.enabled[min(own, key=rank)]
 
-    def _try(self, state: State, option: Instance, player: int, chance: SeededChance) -> int:
-        machine = self.machine
-        try:
-            state = machine.apply(state, *option, chance)
-            for _ in range(cast(Lookahead, self.plan.lookahead).depth):
-                situation = machine.situation(state)
-                if situation.kind == "finished":
-                    break
-                if not situation.goes_on:
-                    return 0
-                tickets = self._tickets(situation, chance.lot()) if situation.players else [0]
-                state = machine.apply(state, *situation.enabled[tickets.index(min(tickets))], chance)
-            return int(self._worth(state, state, player))
-        except c.Fault:
-            return 0
+    def _try(self, state: State, instance: Instance, player: int, chance: SeededChance) -> int:
+        first = take(self.machine, state, *instance, chance, record=False)
+        choose = functools.partial(self.choose, chance, ahead=False)
+        for taken, (step, situation) in enumerate(play(self.machine, chance, choose, first, record=False)):
+            at_the_end = taken == cast(Lookahead, self.plan.lookahead).depth or situation.kind == "finished"
+            if at_the_end and not isinstance(step.after, c.Fault):
+                with contextlib.suppress(c.Fault):
+                    return int(self._worth(step.after, step.after, player))
+                break
+        return 0
 
-    def _tickets(self, situation: Situation, lot: int) -> list[int]:
-        return [ticket(lot, self._number(option)) for option in situation.enabled]
-
-    def _numbered(self, option: Instance) -> int:
-        move, args = option
+    def _numbered(self, instance: Instance) -> int:
+        move, args = instance
         number = 0
         for parameter, arg in zip(move.parameters, args, strict=True):
             positions = self._positions(parameter.type)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Protocol, cast
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, cast
 
 from rulespec.ir import core as c
+from rulespec.ir.play import Drawn
 from rulespec.ir.types import Value, show
-
-Drawn = tuple[c.Draw, Value]
 
 
 class Chance(Protocol):
@@ -98,3 +97,16 @@ class Scripted:
 
     def _list(self, draw: c.Draw) -> tuple[int, ...]:
         return cast(tuple[int, ...], self.pick(draw, ()))
+
+
+class InOrder(Scripted):
+    """`decode` turns each of the `draws` into a value for the local that it is drawn into."""
+
+    def __init__(self, draws: Sequence[Any], decode: Callable[[Any, c.Local], Value]) -> None:
+        self.left = list(reversed(draws))
+        self.decode = decode
+
+    def next_value(self, draw: c.Draw, fitting: Sequence[Value]) -> Value:
+        if not self.left:
+            raise Misfit(f"the draw `{draw.local.name}` is missing")
+        return self.decode(self.left.pop(), draw.local)

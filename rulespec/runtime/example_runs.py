@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-from rulespec.errors import Place
+from rulespec.errors import Place, did_you_mean, error
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.core import State
+from rulespec.ir.evaluator import Spy
+from rulespec.ir.play import Step
 from rulespec.ir.program import Example, ExampleLine, Expect, Given, Program
 from rulespec.ir.types import Value
 from rulespec.runtime.chance import FirstChance, Misfit, Recorder, Scripted
+from rulespec.runtime.loop import opening, take
 from rulespec.runtime.machine import Machine
-from rulespec.runtime.steps import Step, take
-from rulespec.runtime.traces import unavailable
+from rulespec.runtime.traces import placed
+from rulespec.runtime.why_not import why_not
 from rulespec.text import narration
 
 
@@ -43,10 +47,12 @@ def run_example(example: Example[Program], machine: Machine | None = None) -> Ex
     machine = machine or Machine(example.rules.game)
     run = ExampleRun(machine.game.start, place=machine.game.setup.place)
     try:
-        state = old = run.start = machine.start(Recorder(FirstChance()))
+        if isinstance(state := opening(machine.game).after, c.Fault):
+            raise state
+        old = run.start = state
         for line in example.lines:
             run.place = line.place
-            run.moments.append(moment := _run_line(machine, line, state, old))
+            run.moments.append(moment := _run_line(example.rules, machine, line, state, old))
             old = state if moment.step else old if any(m.step for m in run.moments) else moment.state
             state = moment.state
         run.place = None
@@ -57,7 +63,28 @@ def run_example(example: Example[Program], machine: Machine | None = None) -> Ex
     return run
 
 
-def _run_line(machine: Machine, line: ExampleLine, state: State, old: State) -> Moment:
+def example_position(rules: Program, name: str) -> tuple[Program, Step]:
+    """The example's rules, and a setup that ends where its first `given` lines leave the game."""
+    if name not in (examples := rules.names("example")):
+        hint = did_you_mean(str(name), examples) or f"its examples are: {', '.join(examples) or 'none'}"
+        raise error("unknown-name", f"{rules.title} has no example `{name}`", rules.asked[0].place, hint)
+    example = rules.example(name)
+    given = itertools.takewhile(lambda line: isinstance(line, Given), example.lines)
+    run, game = run_example(Example(example.rules, tuple(given))), example.rules.game
+    if run.place:
+        raise error("no-example", f"example `{name}` has no position to start from: {run.failure}", run.place)
+    cells = zip(
+        game.cell_names,
+        game.cell_types,
+        run.start,
+        run.moments[-1].state if run.moments else (),
+        strict=False,
+    )
+    changed = {cell: types.to_json(new, type_) for cell, type_, old, new in cells if new != old}
+    return example.rules, placed(game, opening(game), changed)
+
+
+def _run_line(rules: Program, machine: Machine, line: ExampleLine, state: State, old: State) -> Moment:
     def value(expr: c.Expr) -> Value:
         return cast(Value, machine.compiled(expr)(state, old))
 
@@ -70,15 +97,14 @@ def _run_line(machine: Machine, line: ExampleLine, state: State, old: State) -> 
             raise Misfit("this `expect` is false" + _values_read(machine, line.condition, state, old))
         return Moment(line, state)
     args = tuple(map(value, line.args))
-    machine.situation(state)
-    reason = unavailable(machine, state, (line.action, args))
+    situation = machine.situation(state)
     call = narration.call((line.action, args))
     if not line.allowed:
-        if not reason:
+        if situation.allows((line.action, args)):
             raise Misfit(f"`{call}` is available, but the example forbids it")
         return Moment(line, state, args=args)
-    if reason:
-        raise Misfit(f"`{call}` is not available: {reason}")
+    if reason := why_not(rules, state, situation, (line.action, args)):
+        raise Misfit(reason)
     chance = _ByName([(name, value(drawn), drawn.type) for name, drawn in line.draws])
     step = take(machine, state, line.action, args, chance)
     if isinstance(step.after, c.Fault):
@@ -89,7 +115,7 @@ def _run_line(machine: Machine, line: ExampleLine, state: State, old: State) -> 
 
 
 def _values_read(machine: Machine, condition: c.Expr, state: State, old: State) -> str:
-    game, spy = machine.game, _Spy(state)
+    game, spy = machine.game, Spy(state)
     machine.compiled(condition)(cast(State, spy), old)
     direct = {node.variable for node in traversal.walk(condition, calls=False) if isinstance(node, c.Read)}
     cells = [cell for cell in spy.read if not direct or any(cell in variable.cells for variable in direct)]
@@ -97,18 +123,6 @@ def _values_read(machine: Machine, condition: c.Expr, state: State, old: State) 
         f"{game.cell_names[cell]} = {types.show(state[cell], game.cell_types[cell])}" for cell in cells[:6]
     ]
     return f", with {', '.join(shown)}" if shown else ""
-
-
-class _Spy(list[int]):
-    """A state that notes which cells are read."""
-
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self.read: dict[int, None] = {}
-
-    def __getitem__(self, cell: int) -> int:  # type: ignore[override]
-        self.read[cell] = None
-        return super().__getitem__(cell)
 
 
 class _ByName(Scripted):

@@ -7,13 +7,15 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from rulespec.ir import core as c
+from rulespec.ir import types
 from rulespec.ir.core import State
+from rulespec.ir.play import Instance
 from rulespec.ir.types import Value
 from rulespec.runtime.chance import Chance
 from rulespec.runtime.pygen import Translator
+from rulespec.text import narration
 
-# An action with its arguments.
-Instance = tuple[c.Action, tuple[Value, ...]]
+_BREAKS = {"stuck": "never_stuck", "clash": "one_rule_at_a_time"}
 
 
 class Situation(NamedTuple):
@@ -23,18 +25,47 @@ class Situation(NamedTuple):
     `players` has each one's `by`. At the finish, `results` go with `Game.outcomes`.
     """
 
-    kind: Literal["rule", "moves", "finished", "stuck", "clash"]
+    kind: Literal["rule", "moves", "finished", "stuck", "clash", "fault"]
     enabled: tuple[Instance, ...] = ()
     players: tuple[int, ...] = ()
     results: tuple[int, ...] = ()
+    fault: c.Fault | None = None
 
     @property
     def goes_on(self) -> bool:
         return self.kind == "rule" or self.kind == "moves"
 
+    @property
+    def broken(self) -> str:
+        """The built-in safety check that this breaks, or nothing."""
+        if self.fault:
+            return self.fault.site.kind
+        return "one_player_at_a_time" if len(set(self.players)) > 1 else _BREAKS.get(self.kind, "")
+
+    @property
+    def movers(self) -> list[str]:
+        """The player of each legal move, as an author writes it."""
+        pairs = zip(self.enabled, self.players, strict=True)
+        return [types.show(player, move.by.body.type) for (move, _), player in pairs if move.by]
+
+    @property
+    def obstacle(self) -> str:
+        """In brief, why an action that is not `enabled` cannot be taken."""
+        if self.fault:
+            return f"play has stopped, because {narration.fault(self.fault)}"
+        names = " and ".join(f"`{action.name}`" for action, _ in self.enabled[:10])
+        return {
+            "finished": "the game is over",
+            "clash": f"play has stopped, because {names} apply at once",
+            "rule": f"it is time for rule {names}",
+        }.get(self.kind, "its `when` lines do not hold")
+
+    def allows(self, instance: Instance) -> bool:
+        return self.goes_on and instance in self.enabled
+
 
 class Machine:
-    """Its methods raise `Fault`. With `watch`, it tells a `Recorder` of each store."""
+    """`start`, `apply` and `situation` raise `Fault`. With `watch`, it tells a `Recorder` of each store."""
 
     def __init__(self, game: c.Game, watch: bool = False) -> None:
         self.game = game
@@ -84,6 +115,13 @@ class Machine:
             return Situation("stuck")
         options = tuple([(move, args) for move, _, args in legal])
         return Situation("moves", options, tuple([by(state, state, *args) for _, by, args in legal]))
+
+    def following(self, after: State | c.Fault) -> Situation:
+        """The situation after a step, in which a fault is one more way for play to stop."""
+        try:
+            return Situation("fault", fault=after) if isinstance(after, c.Fault) else self.situation(after)
+        except c.Fault as fault:
+            return Situation("fault", fault=fault)
 
     def claim_is_true(self, claim: c.Claim, state: State, old: State) -> bool:
         """A claim that faults is false."""

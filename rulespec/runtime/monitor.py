@@ -7,10 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from rulespec.ir import core as c
 from rulespec.ir import traversal
 from rulespec.ir.core import State
+from rulespec.ir.play import Step
 from rulespec.runtime.machine import Machine, Situation
-from rulespec.runtime.steps import Step
-
-STOPPED = Situation("stuck")
 
 
 class Monitor:
@@ -38,11 +36,12 @@ class Monitor:
         for action, claims in self._affected.items():
             self._affected[action] = [claim for claim in claims if claim.name not in names]
 
-    def judge(self, step: Step) -> tuple[Situation, list[str]]:
-        """What comes after a step, and the checks that it shows."""
+    def judge(self, step: Step, situation: Situation | None = None) -> tuple[Situation, list[str]]:
+        """What comes after a step, unless that is given, and the checks that the step shows."""
+        situation = situation or self.machine.following(step.after)
         if isinstance(step.after, c.Fault):
-            return STOPPED, [step.after.site.kind]
-        situation, shown = self.look(step.after)
+            return situation, [situation.broken]
+        situation, shown = self.look(step.after, situation)
         return situation, shown + self.claims_shown(step.action, step.before, step.after)
 
     def claims_shown(self, action: c.Action, before: State, after: State, seen: bool = False) -> list[str]:
@@ -55,22 +54,13 @@ class Monitor:
             and self.machine.claim_is_true(claim, after, old) == (claim.kind == "possible")
         ]
 
-    def look(self, state: State) -> tuple[Situation, list[str]]:
+    def look(self, state: State, situation: Situation | None = None) -> tuple[Situation, list[str]]:
         """The situation of a state, and the built-in checks that it shows."""
-        try:
-            situation = self.machine.situation(state)
-        except c.Fault as fault:
-            if self._at_the_finish(state):
-                return Situation("finished"), [fault.site.kind, "can_finish"]
-            return STOPPED, [fault.site.kind]
-        match situation.kind:
-            case "finished":
-                return situation, ["can_finish"]
-            case "stuck":
-                return situation, ["never_stuck"]
-            case "clash":
-                return situation, ["one_rule_at_a_time"]
-        return situation, ["one_player_at_a_time"] if len(set(situation.players)) > 1 else []
+        situation = situation or self.machine.following(state)
+        shown = [broken] if (broken := situation.broken) else []
+        if situation.fault and self._at_the_finish(state):
+            situation = Situation("finished")
+        return situation, [*shown, "can_finish"] if situation.kind == "finished" else shown
 
     def first_showing(self, name: str, steps: Sequence[Step]) -> Sequence[Step] | None:
         """The shortest start of a play that shows a check."""

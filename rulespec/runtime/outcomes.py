@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
+import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rulespec.ir import core as c
 from rulespec.ir.core import State
+from rulespec.ir.play import Drawn, Instance, Step
 from rulespec.ir.types import Value
-from rulespec.runtime.chance import Drawn
+from rulespec.runtime.loop import take
 from rulespec.runtime.machine import Machine
+from rulespec.runtime.skewed import SkewedChance, any_skew
 
 
 class Outcome(NamedTuple):
@@ -35,6 +39,23 @@ def outcomes(machine: Machine, state: State, action: c.Action, args: tuple[Value
         yield Outcome(after, tuple(odometer.draws), odometer.ways, odometer.out_of)
         if not odometer.advance():
             return
+
+
+def successors(
+    machine: Machine,
+    state: State,
+    enabled: Sequence[Instance],
+    source: random.Random,
+    most: int,
+    samples: int,
+) -> tuple[list[Step], list[Step]]:
+    """Up to `most` of the steps that can come next and, if there may be more, some with skewed dice."""
+    every = (
+        Step(*each, o.draws, state, o.after) for each in enabled for o in outcomes(machine, state, *each)
+    )
+    listed = list(itertools.islice(every, most))
+    chances = (SkewedChance(source, any_skew(source)) for _ in range(samples if len(listed) == most else 0))
+    return listed, [take(machine, state, *chance.choose(enabled), chance) for chance in chances]
 
 
 @functools.lru_cache(maxsize=256)

@@ -1,15 +1,16 @@
-"""Follows one play step by step, and says how it stands and what flaws it has shown."""
+"""Says what flaws one play shows."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rulespec.ir import core as c
-from rulespec.ir import types
+from rulespec.ir.play import Step
 from rulespec.ir.program import Program
 from rulespec.runtime.machine import Machine, Situation
+from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.outcomes import outcomes
-from rulespec.runtime.steps import Step
 from rulespec.text import narration
 
 # How far to look for a way out of the last state. These bound the wait, never the truth of a verdict.
@@ -29,92 +30,52 @@ class Flaw:
         return {"check": self.check, "step": self.step, "message": self.message}
 
 
-class Review:
-    """`situation` is None once a fault has stopped play. `witnessed` are the `possible` claims met."""
-
-    def __init__(self, rules: Program, machine: Machine) -> None:
-        self.rules = rules
-        self.machine = machine
-        self.steps = -1
-        self.state = rules.game.start
-        self.situation: Situation | None = None
-        self.flaws: dict[str, Flaw] = {}
-        self.witnessed: dict[str, int] = {}
-
-    @property
-    def ending(self) -> str:
-        """`finished`, `unfinished`, or what stopped play: `fault`, `stuck` or `clash`."""
-        if self.situation is None:
-            return "fault"
-        return "unfinished" if self.situation.goes_on else self.situation.kind
-
-    @property
-    def results(self) -> dict[str, object]:
-        """Each result by name, once the game is finished."""
-        values = self.situation.results if self.situation else ()
-        named = zip(self.rules.game.outcomes, values, strict=False)
-        return {name: types.to_json(value, result.body.type) for (name, result, _), value in named}
-
-    def follow(self, step: Step) -> None:
-        self.steps += 1
-        self.situation = None
-        if isinstance(step.after, c.Fault):
-            self._note(step.after.site.kind, narration.fault(step.after))
-            return
-        self.state = step.after
-        self._judge_claims(step.before if self.steps else step.after)
-        try:
-            self.situation = self.machine.situation(self.state)
-        except c.Fault as fault:
-            self._note(fault.site.kind, narration.fault(fault))
-        else:
-            self._judge_situation(self.situation)
-
-    def look_for_trap(self) -> None:
-        """Note a dead end, if the few states that can follow show that none of them is the finish."""
-        if self.ending == "unfinished" and _trapped(Machine(self.rules.game), self.state):
-            self._note("no_dead_end", "play can go on from here, but can never reach the finish")
-
-    def _judge_claims(self, old: c.State) -> None:
-        for claim in self.rules.game.claims:
-            if claim.name in self.flaws or claim.name in self.witnessed:
-                continue
-            true = self.machine.claim_is_true(claim, self.state, old)
-            if claim.kind == "possible" and true:
-                self.witnessed[claim.name] = self.steps
-            elif claim.kind == "invariant" and not true:
-                words = " ".join(self.rules.prose(claim.name))
-                promise = f": {words}" if words else ""
-                self._note(claim.name, f"this breaks the promise at {narration.where(claim.place)}{promise}")
-
-    def _judge_situation(self, situation: Situation) -> None:
-        if situation.kind == "stuck":
-            self._note("never_stuck", "the game is not over, but no rule applies and no move is legal")
-        elif situation.kind == "clash":
-            rules = [f"`{rule.name}` ({narration.where(rule.place)})" for rule, _ in situation.enabled]
-            self._note("one_rule_at_a_time", f"the rules {' and '.join(rules)} apply at once")
-        elif len(set(situation.players)) > 1:
-            players = " and ".join(dict.fromkeys(movers(situation)))
-            self._note("one_player_at_a_time", f"players {players} may move at the same time")
-
-    def _note(self, check: str, message: str) -> None:
-        self.flaws.setdefault(check, Flaw(check, self.steps, message))
+def review(rules: Program, machine: Machine, steps: Iterable[Step]) -> tuple[list[Flaw], dict[str, int]]:
+    """The flaws, and the step at which each `possible` first comes true."""
+    monitor = Monitor(machine)
+    flaws: dict[str, Flaw] = {}
+    witnessed: dict[str, int] = {}
+    for number, step in enumerate(steps):
+        shown = (
+            []
+            if isinstance(step.after, c.Fault)
+            else monitor.claims_shown(step.action, step.before, step.after)
+        )
+        for name in shown:
+            if rules.symbols[name].kind == "possible":
+                witnessed[name] = number
+            else:
+                promise = [f"this breaks the promise at {narration.where(rules.symbols[name].name_place)}"]
+                flaws[name] = Flaw(
+                    name, number, ": ".join(filter(None, [*promise, " ".join(rules.prose(name))]))
+                )
+            monitor.forget([name])
+        situation = machine.following(step.after)
+        if check := situation.broken:
+            flaws.setdefault(check, Flaw(check, number, what_is_wrong(situation)))
+    if situation.goes_on and _trapped(machine, step.state):
+        message = "play can go on from here, but can never reach the finish"
+        flaws["no_dead_end"] = Flaw("no_dead_end", number, message)
+    return list(flaws.values()), witnessed
 
 
-def movers(situation: Situation) -> list[str]:
-    """The player of each legal move, as an author writes it."""
-    pairs = zip(situation.enabled, situation.players, strict=True)
-    return [types.show(player, move.by.body.type) for (move, _), player in pairs if move.by]
+def what_is_wrong(situation: Situation) -> str:
+    """Of a situation that has `broken` a check."""
+    if situation.fault:
+        return narration.fault(situation.fault)
+    if situation.kind == "stuck":
+        return "the game is not over, but no rule applies and no move is legal"
+    if situation.kind == "clash":
+        rules = [f"`{rule.name}` ({narration.where(rule.place)})" for rule, _ in situation.enabled]
+        return f"the rules {' and '.join(rules)} apply at once"
+    return f"players {' and '.join(dict.fromkeys(situation.movers))} may move at the same time"
 
 
 def _trapped(machine: Machine, start: c.State) -> bool:
+    """Whether the few states that can follow show that none of them is the finish."""
     seen, pending, tried = {start}, [start], 0
     while pending:
-        state = pending.pop()
-        try:
-            situation = machine.situation(state)
-        except c.Fault:
-            continue
+        situation = machine.following(state := pending.pop())
         if situation.kind == "finished":
             return False
         for action, args in situation.enabled if situation.goes_on else ():

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from rulespec.ir import core as c
+from rulespec.ir.play import Instance
 from rulespec.ir.types import Value
+from rulespec.runtime.machine import Situation
 
 T = TypeVar("T")
 
@@ -41,6 +43,9 @@ class SkewedChance:
         if self.skew.extreme and luck() < self.skew.extreme:
             return choices[-1 if luck() < 0.5 else 0]
         return choices[int(luck() * len(choices))]
+
+    def any_action(self, _: c.State, situation: Situation) -> Instance:
+        return self.choose(situation.enabled)
 
     def roll(self, draw: c.Roll) -> tuple[int, ...]:
         luck = self.source.random

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
 
 from rulespec.errors import did_you_mean
 from rulespec.ir import core as c
 from rulespec.ir import types
+from rulespec.ir.play import Instance, Step
 from rulespec.ir.program import Program
 from rulespec.ir.types import Value
-from rulespec.runtime.chance import Misfit, Scripted
-from rulespec.runtime.machine import Instance, Machine
-from rulespec.runtime.steps import Step, take
+from rulespec.runtime.chance import InOrder, Misfit
+from rulespec.runtime.loop import take
+from rulespec.runtime.machine import Machine
 from rulespec.text import narration
 
 FORMAT = 1
@@ -32,84 +34,62 @@ class AtStep(Misfit):
 
 
 def replay(machine: Machine, told: object) -> list[Step]:
+    return list(replaying(machine, told))
+
+
+def replaying(machine: Machine, told: object) -> Iterator[Step]:
     """Play steps as a trace has them. Raises `Misfit` at the first that is not legal."""
     if not isinstance(told, list) or not told:
         raise Misfit('"steps" must be a list that starts with setup')
-    steps: list[Step] = []
+    step = None
     for number, data in enumerate(told):
         try:
-            steps.append(_replay_step(machine, steps[-1] if steps else None, data))
+            step = _replay_step(machine, step, data)
         except Misfit as misfit:
             raise AtStep(number, misfit) from None
-    return steps
+        yield step
 
 
 def _replay_step(machine: Machine, last: Step | None, data: object) -> Step:
     if not isinstance(data, dict) or not isinstance(data.get("action"), str):
         raise Misfit('a step is an object with "action", "args" and "draws"')
-    draws = data.get("draws", [])
-    if not isinstance(draws, list):
-        raise Misfit('"draws" must be a list')
-    game = machine.game
+    draws, args, game = data.get("draws", []), data.get("args", []), machine.game
+    if not isinstance(draws, list) or not isinstance(args, list):
+        raise Misfit('"args" and "draws" must be lists')
     if last is None and data["action"] != "setup":
         raise Misfit("the first step must be `setup`")
-    action, args = _option({"setup": game.setup} if last is None else game.actions, data)
-    state = game.start
-    if last is not None:
-        if isinstance(last.after, c.Fault):
-            raise Misfit("play stopped at the step before, which went wrong")
-        state = last.after
-        if reason := unavailable(machine, state, (action, args)):
-            raise Misfit(f"`{narration.call((action, args))}` is not available: {reason}")
-    script = _Script(draws)
-    step = take(machine, state, action, args, script)
+    chosen = instance(game.actions if last else {"setup": game.setup}, data["action"], args)
+    if last and not (situation := machine.following(last.after)).allows(chosen):
+        raise Misfit(f"`{narration.call(chosen)}` is not available: {situation.obstacle}")
+    script = InOrder(draws, decoded)
+    step = take(machine, last.state if last else game.start, *chosen, script)
     if script.left and not isinstance(step.after, c.Fault):
-        raise Misfit(f"`{action.name}` makes {len(step.draws)} draws here, not {len(draws)}")
-    return step
+        raise Misfit(f"`{data['action']}` makes {len(step.draws)} draws here, not {len(draws)}")
+    return placed(game, step, data["given"]) if not last and isinstance(data.get("given"), dict) else step
 
 
-def _option(actions: Mapping[str, c.Action], data: Mapping[str, object]) -> Instance:
-    name, given = str(data["action"]), data.get("args", [])
+def placed(game: c.Game, setup: Step, given: Mapping[str, object]) -> Step:
+    """Setup, with these cells then set by hand."""
+    cells, numbers = list(setup.state), {name: cell for cell, name in enumerate(game.cell_names)}
+    for name, data in given.items():
+        if name not in numbers:
+            raise Misfit(f"there is no cell `{name[:200]}`")
+        cells[numbers[name]] = cast(int, decoded(data, c.Local(name, game.cell_types[numbers[name]])))
+    return setup if isinstance(setup.after, c.Fault) else setup._replace(after=tuple(cells), given=given)
+
+
+def instance(actions: Mapping[str, c.Action], name: str, given: Sequence[object]) -> Instance:
     if name not in actions:
-        hint = did_you_mean(name, actions)
-        raise Misfit(f"there is no rule or move `{name[:200]}`" + (f"; {hint}" if hint else ""))
+        hint = did_you_mean(str(name), actions)
+        raise Misfit(f"there is no rule or move `{str(name)[:200]}`" + (f"; {hint}" if hint else ""))
     parameters = actions[name].parameters
-    if not isinstance(given, list) or len(given) != len(parameters):
-        raise Misfit(f'`{name}` takes a list of {len(parameters)} in "args"')
-    pairs = zip(given, parameters, strict=True)
-    return actions[name], tuple(_value(arg, parameter) for arg, parameter in pairs)
+    if len(given) != len(parameters):
+        raise Misfit(f"`{name}` takes {', '.join(p.name for p in parameters) or 'no arguments'}")
+    return actions[name], tuple(map(decoded, given, parameters))
 
 
-def _value(data: object, local: c.Local) -> Value:
-    value = types.from_json(data, local.type)
-    if value is None:
-        raise Misfit(
-            f"`{local.name}` cannot be {json.dumps(data)[:80]}: it must be in {types.written(local.type)}"
-        )
+def decoded(data: object, local: c.Local) -> Value:
+    if (value := types.from_json(data, local.type)) is None:
+        shown = json.dumps(data, default=repr)[:80]
+        raise Misfit(f"`{local.name}` cannot be {shown}: it must be in {types.written(local.type)}")
     return value
-
-
-def unavailable(machine: Machine, state: c.State, option: Instance) -> str:
-    """Why this action cannot be taken now, or nothing if it can."""
-    try:
-        situation = machine.situation(state)
-    except c.Fault as fault:
-        return f"play has stopped, because {narration.fault(fault)}"
-    if situation.goes_on and option in situation.enabled:
-        return ""
-    names = [f"`{action.name}`" for action, _ in situation.enabled]
-    return {
-        "finished": "the game is over",
-        "clash": f"play has stopped, because {' and '.join(names)} apply at once",
-        "rule": f"it is time for rule {names[0] if names else ''}",
-    }.get(situation.kind, "its `when` lines do not hold")
-
-
-class _Script(Scripted):
-    def __init__(self, draws: list[object]) -> None:
-        self.left = draws[::-1]
-
-    def next_value(self, draw: c.Draw, fitting: Sequence[Value]) -> Value:
-        if not self.left:
-            raise Misfit(f"the draw `{draw.local.name}` is missing")
-        return _value(self.left.pop(), draw.local)

@@ -5,16 +5,17 @@ from __future__ import annotations
 import csv
 import io
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from rulespec.errors import error
 from rulespec.ir.program import Program
 from rulespec.simulation import monte_carlo
-from rulespec.simulation.monte_carlo import Settings, Simulation
-from rulespec.simulation.tally import Figure, Tally, as_float, critical_value
+from rulespec.simulation.monte_carlo import GAMES, MAX_STEPS, Settings, Simulation
+from rulespec.simulation.tally import Estimate, Tally, as_float, critical_value
 
 # With fewer games than this the error is itself too uncertain to call anything real.
 FEWEST_GAMES = 30
@@ -31,7 +32,7 @@ class Difference:
 
     game: str
     result: str | None
-    figure: Figure
+    figure: Estimate
     real: bool
 
     @property
@@ -56,7 +57,7 @@ class Comparison:
         """None, for the steps, and then every result that any of the games has."""
         return [None, *dict.fromkeys(name for run in self.runs.values() for name in run.results)]
 
-    def figure(self, game: str, result: str | None) -> Figure | None:
+    def figure(self, game: str, result: str | None) -> Estimate | None:
         return self.runs[game].steps if result is None else self.runs[game].results.get(result)
 
     def difference(self, game: str, result: str | None) -> Difference | None:
@@ -88,7 +89,7 @@ class Comparison:
             for result in self.results:
                 if own := self.figure(game, result):
                     found = self.difference(game, result)
-                    gap = found.figure if found else Figure(None)
+                    gap = found.figure if found else Estimate(None)
                     yield [
                         *(
                             name,
@@ -104,10 +105,23 @@ class Comparison:
                     ]
 
 
-def compare(games: Mapping[str, Program], settings: Settings, progress: Callable[[str], None]) -> Comparison:
-    """Each game gets the very figures of `simulate`. One in which play stops is not compared."""
-    tallies = {name: Tally(len(rules.game.outcomes), grouped=True) for name, rules in games.items()}
-    runs = {name: monte_carlo.run(rules, settings, tallies[name], progress) for name, rules in games.items()}
+def compare(
+    *rules: Program | Sequence[Program] | Mapping[str, Program],
+    games: int = GAMES,
+    seed: int = 0,
+    jobs: int | None = None,
+    engine: str = "native",
+    play: str | Sequence[str] = "random",
+    max_steps: int = MAX_STEPS,
+    progress: Callable[[str], None] | None = None,
+) -> Comparison:
+    """Measure games against the first. Give them one by one, in a list, or by name; titles serve as names.
+
+    Each game gets the very figures of `simulate`. One in which play stops is not compared.
+    """
+    settings, named = Settings(games, seed, jobs, engine, play, max_steps), _named(rules)
+    tallies = {name: Tally(len(own.game.outcomes), grouped=True) for name, own in named.items()}
+    runs = {name: monte_carlo.run(own, settings, tallies[name], progress) for name, own in named.items()}
     first, *others = runs
     base = runs[first]
     pairs = [
@@ -123,16 +137,37 @@ def compare(games: Mapping[str, Program], settings: Settings, progress: Callable
         assert a and b and a.mean is not None and b.mean is not None
         mean, is_chance = as_float(b.mean - a.mean), a.is_chance and b.is_chance
         if min(base.finished, runs[name].finished) < FEWEST_GAMES:
-            return Difference(name, result, Figure(mean, is_chance=is_chance), False)
+            return Difference(name, result, Estimate(mean, is_chance=is_chance), False)
         columns = [
             1 if result is None else 2 + list(runs[own].results).index(result) for own in (first, name)
         ]
         stderr, groups = _paired_error(tallies[first], tallies[name], *columns)
         reach = stderr * critical_value(_RISK / 2 / len(pairs), groups)
-        figure = Figure(mean, stderr, as_float(mean - reach), as_float(mean + reach), is_chance)
+        figure = Estimate(mean, stderr, as_float(mean - reach), as_float(mean + reach), is_chance)
         return Difference(name, result, figure, abs(mean) > reach)
 
     return Comparison(runs, tuple(difference(*pair) for pair in pairs))
+
+
+def _named(given: Sequence[Program | Sequence[Program] | Mapping[str, Program]]) -> dict[str, Program]:
+    found: dict[str, Program] = {}
+    for group in given:
+        listed = (
+            group.values()
+            if isinstance(group, Mapping)
+            else group
+            if isinstance(group, Sequence)
+            else [group]
+        )
+        if not all(isinstance(rules, Program) for rules in listed):
+            raise error("usage", "only loaded games can be compared", hint="get each from `rulespec.load`")
+        for name, rules in (
+            group.items() if isinstance(group, Mapping) else ((own.title, own) for own in listed)
+        ):
+            found[f"{name} ({len(found) + 1})" if name in found else name] = rules
+    if len(found) < 2:
+        raise error("usage", "it takes two games or more to compare")
+    return found
 
 
 def _paired_error(a: Tally, b: Tally, a_column: int, b_column: int) -> tuple[float, int]:

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 
 from rulespec.errors import did_you_mean, error
 from rulespec.ir import types
-from rulespec.ir.builtins import STOPPING
 from rulespec.ir.program import Program
 from rulespec.runtime.autoplay import STOPPED, Autoplay
-from rulespec.runtime.review import Review
+from rulespec.runtime.review import what_is_wrong
 from rulespec.runtime.traces import trace_json
 from rulespec.simulation.batches import Batches
 from rulespec.simulation.lookahead import plan_for
-from rulespec.simulation.tally import Figure, Tally
+from rulespec.simulation.tally import Estimate, Tally
 from rulespec.workers import cores
 
 GAMES = 10_000
@@ -47,8 +46,8 @@ class Simulation:
     unfinished: int
     seconds: float
     engine: str
-    steps: Figure
-    results: dict[str, Figure]
+    steps: Estimate
+    results: dict[str, Estimate]
     stop: Stop | None = None
     notes: tuple[str, ...] = ()
 
@@ -112,10 +111,13 @@ def simulate(
     arguments that do not fit.
     """
     settings = Settings(games, seed, jobs, engine, play, max_steps)
-    return run(rules, settings, Tally(len(rules.game.outcomes)), progress or (lambda text: None))
+    return run(rules, settings, Tally(len(rules.game.outcomes)), progress)
 
 
-def run(rules: Program, settings: Settings, tally: Tally, progress: Callable[[str], None]) -> Simulation:
+def run(
+    rules: Program, settings: Settings, tally: Tally, progress: Callable[[str], None] | None
+) -> Simulation:
+    progress = progress or (lambda text: None)
     jobs = min(settings.jobs or cores(), cores())
     plan, notes = plan_for(rules.game, settings.play, jobs, progress)
     progress(f"{rules.title}: getting ready")
@@ -151,7 +153,5 @@ def run(rules: Program, settings: Settings, tally: Tally, progress: Callable[[st
 
 def _stop(rules: Program, autoplay: Autoplay, seed: int, game: int) -> Stop:
     steps = list(autoplay.steps(seed, game - 1))
-    review = Review(rules, autoplay.machine)
-    review.follow(steps[-1])
-    flaw = next(flaw for flaw in review.flaws.values() if flaw.check in STOPPING)
-    return Stop(game, flaw.check, flaw.message, trace_json(rules, steps))
+    situation = autoplay.machine.following(steps[-1].after)
+    return Stop(game, situation.broken, what_is_wrong(situation), trace_json(rules, steps))

@@ -26,7 +26,7 @@ _Z = 1.959964
 
 
 @dataclass(frozen=True)
-class Figure:
+class Estimate:
     """A result, or the number of steps, over the games that finished.
 
     `low` and `high` bound the true mean with 95% confidence. They and `stderr` are None for a single game,
@@ -85,24 +85,24 @@ class Spread:
             for value, count in finer.items():
                 self.counts[value >> 1] += count
 
-    def figure(self, is_chance: bool) -> Figure:
+    def figure(self, is_chance: bool) -> Estimate:
         count = self.count
         if not count:
-            return Figure(None, is_chance=is_chance)
+            return Estimate(None, is_chance=is_chance)
         mean = as_float(Fraction(self.total, count))
         shape = ({}, ()) if is_chance else (self._percentiles(), self._histogram())
         if count == 1:
-            return Figure(mean, None, None, None, is_chance, *shape)
+            return Estimate(mean, None, None, None, is_chance, *shape)
         stderr = math.sqrt(as_float(Fraction(self.squares * count - self.total**2, count**2 * (count - 1))))
         if is_chance:
             # Wilson's interval stays honest for a thing that happened seldom or never.
             centre = (self.total + _Z**2 / 2) / (count + _Z**2)
             reach = _Z * math.sqrt(count * mean * (1 - mean) + _Z**2 / 4) / (count + _Z**2)
-            return Figure(
+            return Estimate(
                 mean, stderr, max(0.0, min(mean, centre - reach)), min(1.0, max(mean, centre + reach)), True
             )
         reach = stderr * (_Z if count >= 1000 else critical_value(0.025, count))
-        return Figure(mean, stderr, as_float(mean - reach), as_float(mean + reach), False, *shape)
+        return Estimate(mean, stderr, as_float(mean - reach), as_float(mean + reach), False, *shape)
 
     def _percentiles(self) -> dict[int, int]:
         values = sorted(self.counts)

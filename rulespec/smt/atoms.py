@@ -103,7 +103,7 @@ class Vocabulary:
     def _of_variable(self, variable: c.Variable) -> Iterator[Atom]:
         if not variable.cells or any(index.only for index in variable.indexes):
             return
-        declared = len(cast(c.Stored, self.rules.meaning(variable.name)).indexes)
+        declared = len(self.rules.stored(variable.name).indexes)
         shape = [len(span) for span in variable.spans]
         uses = frozenset([variable])
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
@@ -65,9 +66,7 @@ class Attempt:
         self.assumed = [] if obligation.stage == "setup" else list(obligation.assumed)
         self.forms = [Form(True, False), Form(True, True), Form(False, True)]
         self.guesses = self.cases = self.toil = 0
-
-    def facts(self, goal: Goal) -> list[Fact]:
-        return with_differences(self.system.terms, self.system.facts(goal))
+        self.facts = functools.cache(lambda goal: with_differences(system.terms, system.facts(goal)))
 
     def use(self, switches: Sequence[object]) -> None:
         self.used.update(dict.fromkeys(source for source in switches if isinstance(source, Goal | str)))

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
+from rulespec.ir.play import Step
+from rulespec.runtime.loop import play
 from rulespec.runtime.machine import Machine
-from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.skewed import Skew, SkewedChance, any_skew
 
 _STEPS = 7_000
@@ -28,7 +29,6 @@ class Batch:
     def __init__(self, machine: Machine, start: c.State | None, seed: int) -> None:
         self.broken: set[str] = set()
         self._machine = machine
-        self._monitor = Monitor(machine, [])
         source = random.Random(seed)
         variables = [variable for variable in machine.game.variables for _ in variable.cells]
         kinds: set[object] = set()
@@ -60,19 +60,13 @@ class Batch:
         self.saturated = len(seen) <= _MOST_KEPT and steps - last_new > _QUIET_STEPS
 
     def _play(self, start: c.State | None, chance: SkewedChance) -> Iterator[tuple[str, c.State]]:
-        machine = self._machine
+        first = None if start is None else Step(self._machine.game.setup, (), (), start, start)
+        played = play(self._machine, chance, chance.any_action, first, record=False)
         with contextlib.suppress(RulesError):
-            try:
-                name, state = "setup", machine.start(chance) if start is None else start
-                for length in range(_LONGEST_GAME):
-                    yield name, state
-                    situation, shown = self._monitor.look(state)
-                    self.broken.update(shown)
-                    if not situation.goes_on:
-                        return
-                    if length == _LONGEST_GAME // 2:
-                        chance.skew = Skew()
-                    action, args = chance.choose(situation.enabled)
-                    name, state = action.name, machine.apply(state, action, args, chance)
-            except c.Fault as fault:
-                self.broken.add(fault.site.kind)
+            for length, (step, situation) in enumerate(played):
+                self.broken.add(situation.broken)
+                if length == _LONGEST_GAME or isinstance(step.after, c.Fault):
+                    return
+                yield step.action.name, step.after
+                if length == _LONGEST_GAME // 2:
+                    chance.skew = Skew()

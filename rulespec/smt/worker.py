@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from rulespec.cache import Cache, code_stamp
 from rulespec.errors import RulesError
 from rulespec.ir.core import State
 from rulespec.smt import solver
@@ -17,7 +18,6 @@ from rulespec.smt.refine import FoundCTI
 from rulespec.smt.slicing import Subjects
 from rulespec.smt.terms import TooLarge
 from rulespec.smt.vcgen import CALM, TransitionSystem
-from rulespec.storage import Cache, code_stamp
 
 if TYPE_CHECKING:
     from rulespec.smt.inference import Inference

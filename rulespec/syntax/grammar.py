@@ -13,8 +13,8 @@ from typing import Any
 import lark
 
 from rulespec import limits
+from rulespec.cache import Cache
 from rulespec.shipped import shipped
-from rulespec.storage import Cache
 from rulespec.syntax.builder import build
 from rulespec.syntax.scanner import Token, is_name
 from rulespec.version import VERSION

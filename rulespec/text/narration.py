@@ -9,20 +9,25 @@ from rulespec.errors import Place
 from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.ir.core import State
+from rulespec.ir.play import Instance, Step
 from rulespec.ir.types import ListType, Type, Value
-from rulespec.runtime.machine import Instance
-from rulespec.runtime.steps import Step
 
 _CELLS_NAMED = 3
+RULING = "Ruling:"
 
 
 def where(place: Place) -> str:
     return f"{PurePath(place.file).name}:{place.line}"
 
 
-def call(option: Instance) -> str:
+def sentence(words: str, capital: bool = True) -> str:
+    """Words of several lines have their own stops."""
+    return (words[:1].upper() + words[1:] if capital else words) + "." * ("\n" not in words)
+
+
+def call(instance: Instance) -> str:
     """An action as an example writes it: `advance(1, 2, 4)`."""
-    action, args = option
+    action, args = instance
     shown = [types.show(arg, p.type) for arg, p in zip(args, action.parameters, strict=True)]
     return action.name + (f"({', '.join(shown)})" if shown else "")
 

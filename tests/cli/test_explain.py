@@ -22,7 +22,9 @@ def codes_in(path):
             given = call.args[:1] + [keyword.value for keyword in call.keywords if keyword.arg == "code"]
             for node in (node for first in given for node in ast.walk(first)):
                 word = node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
-                if name in ("error", "Problem", "_fail") and re.fullmatch(r"[a-z]+(-[a-z]+)*", word):
+                if name in ("error", "Problem", "_error", "_warn", "_misfit") and re.fullmatch(
+                    r"[a-z]+(-[a-z]+)*", word
+                ):
                     yield word
 
 

@@ -131,3 +131,31 @@ def test_save_keeps_an_earlier_game(cli, tmp_path):
         saved.append((tmp_path / "t.json").read_text())
     assert saved[0] != saved[2]
     assert {p.name: p.read_text() for p in tmp_path.iterdir()} == {"t.1.json": saved[0], "t.json": saved[2]}
+
+
+def test_undo_takes_back_a_move_and_why_gives_the_reason(cli, typing):
+    typing(
+        "undo", "place(1, 1)", "why place(1, 1)", "why not place(2, 2)?", "why place(", "undo", "place(3, 3)"
+    )
+    _, out, err = cli("play", "tic_tac_toe", "--json")
+    assert [step["args"] for step in json.loads(out)["steps"]] == [[], [3, 3]]
+    for words in (
+        "No move has been made",
+        "mark[1, 1] is 1",
+        "place(2, 2) is allowed",
+        "Took back place(1, 1).",
+    ):
+        assert words in err
+
+
+def test_play_goes_on_from_an_example_and_from_a_trace(cli, typing, tmp_path):
+    saved = tmp_path / "dispute.json"
+    typing("advance(1, 1, 3)", "advance(1, 1, 1)", "quit")
+    assert (
+        "a single rival cannot pass"
+        in cli("play", "pachisi", "--example", "a_double_bars_the_way", "--save", saved)[1]
+    )
+    code, out, _ = cli("play", saved, "--auto", "--seed", 1, "--json")
+    begun = json.loads(saved.read_text())["steps"]
+    assert (code, json.loads(out)["steps"][: len(begun)], begun[1]["args"]) == (0, begun, [1, 1, 1])
+    assert cli("play", saved, "--set", "players=2")[0] == 2

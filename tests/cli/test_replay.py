@@ -3,7 +3,6 @@ import json
 import pytest
 
 import rulespec
-from rulespec.replaying import replay_file
 from rulespec.runtime.example_runs import run_example
 
 COUNTER = """
@@ -105,7 +104,9 @@ def test_an_example_follows_the_trace_whatever_setup_drew(cli, write, tmp_path, 
     example = cli("replay", path, "--as-example")[1]
     run = pasted(write, "game", example)
     assert run.failure == ""
-    assert [m.step.after for m in run.moments if m.step] == [s.after for s in replay_file(path).steps[1:]]
+    assert [m.step.after for m in run.moments if m.step] == [
+        s.after for s in list(rulespec.replay(path).history())[1:]
+    ]
     assert "expect turns == 3" in example
 
 

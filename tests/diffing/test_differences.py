@@ -3,13 +3,12 @@ from fractions import Fraction
 import pytest
 
 import rulespec
-from rulespec.diffing.differences import differences
 from rulespec.diffing.records import RollChange
 
 
 @pytest.fixture
 def diff(game):
-    return lambda lines, base="bunko", **options: differences(
+    return lambda lines, base="bunko", **options: rulespec.diff(
         game(f'variant "V" of {base}\n{lines}', **options)
     )
 
@@ -19,12 +18,12 @@ def summary(changes):
 
 
 def test_a_game_does_not_differ_from_itself(diff):
-    assert not differences(rulespec.load("bunko"))
+    assert not rulespec.diff(rulespec.load("bunko"))
     assert not diff("set goal = 21")
 
 
 def test_an_option_brings_the_sentences_that_it_changes():
-    found = differences(rulespec.load("bunko", options={"goal": 11}))
+    found = rulespec.diff(rulespec.load("bunko", options={"goal": 11}))
     assert [(option.name, option.before, option.after) for option in found.options] == [("goal", 21, 11)]
     (bell,) = found.rules
     assert ("21 points" in bell.before[0], "11 points" in bell.after[0], bell.code) == (True, True, False)
@@ -55,7 +54,7 @@ def test_cases_are_compared_one_by_one(diff):
 
 
 def test_a_roll_that_changes_in_some_rounds_says_which():
-    (table,) = differences(rulespec.load("wipe_out")).rolls
+    (table,) = rulespec.diff(rulespec.load("wipe_out")).rolls
     assert (table.name, table.exact) == ("worth", True)
     assert table.rolls == (RollChange(((1, 1, 1),), "5", "0", "round is 2 to 6"),)
 
@@ -70,7 +69,7 @@ def test_the_order_of_the_dice_is_shown_only_where_it_counts(diff):
 
 
 def test_a_roll_changes_through_a_def_too():
-    (table,) = differences(rulespec.load("triples_score_nothing")).rolls
+    (table,) = rulespec.diff(rulespec.load("triples_score_nothing")).rolls
     assert {roll for change in table.rolls for roll in change.rolls} == {(n, n, n) for n in range(1, 7)}
     assert {(change.before, change.after) for change in table.rolls} == {("5", "0")}
 
@@ -89,10 +88,10 @@ def test_a_roll_with_no_one_worth_is_shown_as_such(diff):
 
 
 def test_other_dice_are_compared_by_their_chances():
-    (table,) = differences(rulespec.load("two_dice")).rolls
+    (table,) = rulespec.diff(rulespec.load("two_dice")).rolls
     bunko = table.chances[-1]
     assert (bunko.worth, bunko.before, bunko.after) == ("21", Fraction(1, 216), Fraction(1, 36))
-    (table,) = differences(rulespec.load("pachisi", options={"six_as_25": True})).rolls
+    (table,) = rulespec.diff(rulespec.load("pachisi", options={"six_as_25": True})).rolls
     assert (table.chances[-1].before, table.chances[-1].after) == (Fraction(1, 32), Fraction(1, 6))
 
 

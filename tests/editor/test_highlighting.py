@@ -8,7 +8,7 @@ from pygments.token import Comment, Keyword, Name, Number, String
 
 import rulespec
 from rulespec.editor import keywords
-from rulespec.lower import calls
+from rulespec.ir.builtins import FUNCTIONS
 
 ROOT = Path(__file__).parents[2]
 KEYWORDS = set(re.findall(r'"([a-z]+)"', (ROOT / "grammars" / "rules.lark").read_text(encoding="utf-8")))
@@ -39,7 +39,7 @@ def test_the_lexer(text, word, kind):
 def test_the_editors_know_every_word_of_the_language():
     joints = {word for found in keywords.JOINTS.values() for word in found}
     assert {*keywords.TOP, *keywords.INNER, *keywords.CONSTANTS, *keywords.OPERATORS, *joints} == KEYWORDS
-    assert set(keywords.BUILT_INS) == {*calls.NAMES, "can_move", "bool"}
+    assert set(keywords.BUILT_INS) == {*FUNCTIONS, "can_move", "bool"}
     patterns = re.findall(
         r'"match": "(.*)"', (ROOT / "grammars" / "rules.tmLanguage.json").read_text(encoding="utf-8")
     )

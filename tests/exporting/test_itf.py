@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from itf_py import trace_from_json
 
-from rulespec.replaying import replay_file
+import rulespec
 
 RULES = Path(__file__).parents[1] / "rules"
 
@@ -14,11 +14,11 @@ def test_a_saved_trace_reads_back_state_by_state(cli, tmp_path, name):
     saved = tmp_path / name
     cli("play", RULES / "bunko.rules", "--auto", "--seed", 1, "--max-steps", 30, "--save", saved)
     code, out, _ = cli("export", saved, "--to", "itf")
-    trace, replay = trace_from_json(json.loads(out)), replay_file(saved)
+    trace, replay = trace_from_json(json.loads(out)), rulespec.replay(saved)
     game = replay.rules.game
     assert code == 0 and trace.vars == [variable.name for variable in game.variables]
     assert trace.meta["varTypes"]["seat"] == "<<Int, Str>> -> Int" and len(trace.states) == 31
-    for index, (state, step) in enumerate(zip(trace.states, replay.steps, strict=True)):
+    for index, (state, step) in enumerate(zip(trace.states, replay.history(), strict=True)):
         cells = dict(zip(game.cell_names, step.after, strict=True))
         assert (state.meta["index"], state.meta["action"]) == (index, step.action.name)
         assert state.values["seat"][2, "east"] == cells["seat[2, east]"]

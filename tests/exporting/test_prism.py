@@ -7,8 +7,11 @@ import numpy as np
 import pytest
 
 import rulespec
-from rulespec.exporting.prism import prism_text
 from tests.markov.test_odds import MISHAPS, RULES
+
+
+def prism_text(rules):
+    return rulespec.export(rules, "prism").text
 
 
 def read(text):

@@ -7,10 +7,10 @@ from rulespec.checking.evidence import Clock
 from rulespec.checking.portfolio import Request
 from rulespec.checking.varying import prove_together
 from rulespec.errors import RulesError
+from rulespec.ir.play import Step
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.outcomes import outcomes
-from rulespec.runtime.steps import Step
 from rulespec.smt.goals import EACH_STATE, NEVER_FINISHES, Effort, Subject, claim_goal, safety_goals
 from rulespec.smt.houdini import Induction
 from rulespec.workers import Pool

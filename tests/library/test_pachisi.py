@@ -160,7 +160,7 @@ def test_a_house_rule(house_rules, lines, failure):
 
 
 def test_a_wrong_example_is_noticed(failure):
-    assert "not available" in failure("", GREEN_DOUBLE + "do advance(1, 1, 3)")
+    assert "a single rival cannot pass" in failure("", GREEN_DOUBLE + "do advance(1, 1, 3)")
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,9 @@ from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.ir.evaluator import Evaluator
 from rulespec.ir.types import ListType
+from rulespec.runtime.loop import take
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.seeded import SeededChance
-from rulespec.runtime.steps import take
 from rulespec.syntax import tree as t
 from rulespec.syntax.parser import parse_expression
 from tests.generated.games import game_from_seed, load_text

@@ -5,12 +5,12 @@ import pytest
 
 import rulespec
 from rulespec.ir.core import COLOURS
-from rulespec.pictures import faces, states, svg
+from rulespec.pictures import faces, svg
 from rulespec.pictures.descriptions import described
 from rulespec.pictures.lints import picture_problems
 from rulespec.pictures.picture import pictures
 from rulespec.pictures.terminal import position_drawer
-from rulespec.runtime.machine import Machine
+from rulespec.runtime.loop import opening
 
 RACE = """\
 game "Race"
@@ -39,7 +39,7 @@ def race(game):
 
 
 def figure(rules, state=None):
-    return pictures(rules)[0].figure(state or states.opening(Machine(rules.game)))
+    return pictures(rules)[0].figure(state or opening(rules.game).state)
 
 
 def elements(drawn, name):

@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from rulespec import RulesError
-from rulespec.replaying import replay_file
-from rulespec.runtime import traces
+import rulespec
+from rulespec import RulesError, limits
 
 GOOD = {
     "format": 1,
@@ -26,7 +25,7 @@ TEXT = json.dumps(GOOD).replace(', "game', ',\n"game').replace('{"action', '\n  
 def replay(tmp_path):
     def saved(data):
         (tmp_path / "ma partie é.json").write_bytes(data if isinstance(data, bytes) else data.encode())
-        return replay_file(tmp_path / "ma partie é.json")
+        return rulespec.replay(tmp_path / "ma partie é.json")
 
     return saved
 
@@ -44,7 +43,7 @@ def replay(tmp_path):
     ids=range(6),
 )
 def test_a_trace_as_saved(replay, data):
-    assert [step.to_json() for step in replay(data).steps] == GOOD["steps"]
+    assert replay(data).trace["steps"] == GOOD["steps"]
 
 
 @pytest.mark.parametrize(
@@ -75,6 +74,6 @@ def test_what_is_wrong_is_placed(replay, old, new, code, place, words):
 
 @pytest.mark.parametrize(("limit", "value"), [("TRACE_STEPS", 1), ("TRACE_CELLS", 10)])
 def test_a_trace_may_be_only_so_long(replay, monkeypatch, limit, value):
-    monkeypatch.setattr(traces, limit, value)
+    monkeypatch.setattr(limits, limit, value)
     with pytest.raises(RulesError, match=r"json:5:3: the number of steps .* limit of 1"):
         replay(TEXT)

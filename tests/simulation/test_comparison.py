@@ -6,7 +6,7 @@ import pytest
 
 from rulespec.simulation.chart import chart
 from rulespec.simulation.comparison import compare
-from rulespec.simulation.monte_carlo import Settings, simulate
+from rulespec.simulation.monte_carlo import simulate
 
 DRAW = """
     game "Draw"
@@ -24,7 +24,7 @@ DRAW = """
 
 
 def compared(games, /, **settings):
-    return compare(games, Settings(**settings), lambda text: None)
+    return compare(games, **settings)
 
 
 def test_shared_luck_shows_a_small_difference_that_two_runs_would_hide(game):

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import rulespec
-from rulespec.replaying import replay_json
 from rulespec.runtime.monitor import Monitor
 from rulespec.simulation import batches
 from rulespec.simulation.monte_carlo import ENGINES, simulate
@@ -110,8 +109,8 @@ def test_the_first_game_that_stops_ends_the_run_with_a_trace(game, tmp_path, che
     assert figures(found) == figures(simulate(rules, engine="interpreter", jobs=1))
     assert (found.stop.check, found.stop.game, found.finished) == (check, found.games, found.games - 1)
     assert 1 < found.games < 10_000
-    replay = replay_json(found.stop.trace, tmp_path / "trace.json")
-    assert check in Monitor(replay.machine).judge(replay.steps[-1])[1]
+    replay = rulespec.replay(found.stop.trace)
+    assert check in Monitor(replay.machine).judge(replay.last)[1]
 
 
 def test_numbers_never_wrap(game):

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import rulespec
+from rulespec.cache import cache_folder
 from rulespec.smt.goals import Goal
-from rulespec.storage import cache_folder
 
 RULES = Path(__file__).parent.parent / "rules"
 COUNTER = 'game "Counter"\nstate x: 0..\nstate y: 0..\nrule up:\n  x += 1\n  y += 2\nfinish when false\n'

@@ -13,12 +13,6 @@ import pytest
 import rulespec
 from rulespec.checking.example_verdicts import Examiner
 from rulespec.cli import console
-from rulespec.replaying import replay_file
-from rulespec.runtime.machine import Machine
-from rulespec.runtime.review import Review
-from rulespec.runtime.seeded import SeededChance
-from rulespec.runtime.steps import set_up, take
-from rulespec.syntax import tree as t
 from tests.cli.test_replay import DEALT
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 100))
@@ -105,12 +99,12 @@ def refused_or_fine(text):
 
 
 def play_a_little(rules):
-    review, chance = Review(rules, Machine(rules.game)), SeededChance(0)
-    review.follow(set_up(review.machine, chance))
-    while review.ending == "unfinished" and review.steps < 10:
-        review.follow(take(review.machine, review.state, *review.situation.enabled[-1], chance))
-    for entry in rules.entries(t.Example):
-        Examiner(rules, review.machine).finding(entry.node.name.text)
+    game = rulespec.start(rules, seed=0)
+    while game.legal and game.steps < 10:
+        game.do(game.legal[-1][0], *game.legal[-1][1])
+    game.to_json()
+    for name in rules.names("example"):
+        Examiner(rules, game.machine).finding(name)
 
 
 @pytest.mark.parametrize("victim", ["race", "v"])
@@ -177,4 +171,4 @@ def test_damaged_traces(cli, write, tmp_path):
         text = json.dumps(trace) if turn % 4 else damaged(json.dumps(good, indent=1), source)
         path.write_bytes(text.encode(errors="surrogatepass"))
         with refused_or_fine(text):
-            replay_file(path)
+            rulespec.replay(path)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 
 from rulespec.ir import core as c
+from rulespec.ir.play import Instance
 from rulespec.markov.space import graph as g
 from rulespec.markov.space.lanes import Crowded
-from rulespec.runtime.machine import Instance, Machine
+from rulespec.runtime.machine import Machine
 from rulespec.runtime.outcomes import outcomes
 
 _ENDINGS = {"stuck": g.STUCK, "clash": g.CLASH}

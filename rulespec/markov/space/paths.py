@@ -9,11 +9,11 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from rulespec.ir import core as c
+from rulespec.ir.play import Instance, Step
 from rulespec.markov.space import graph as g
 from rulespec.markov.space.graph import Array
-from rulespec.runtime.machine import Instance, Machine
+from rulespec.runtime.machine import Machine
 from rulespec.runtime.outcomes import outcomes
-from rulespec.runtime.steps import Step
 
 _MOST_OUTCOMES = 500_000
 

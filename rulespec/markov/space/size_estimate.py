@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
-import functools
+import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 
@@ -20,8 +20,9 @@ from rulespec.markov.space.lane_values import Values
 from rulespec.markov.space.lanes import Crowded, Sheet
 from rulespec.markov.space.store import TooLarge, matrix
 from rulespec.runtime.chance import Chance, FirstChance
+from rulespec.runtime.loop import play, uniformly
 from rulespec.runtime.machine import Machine
-from rulespec.runtime.seeded import SeededChance
+from rulespec.runtime.seeded import SeededChance, first_word
 
 _PLAYS, _SHORT_PLAY, _LONG_PLAY = 60, 100, 2_000
 
@@ -41,9 +42,9 @@ def endless_counter(machine: Machine) -> c.Variable | None:
     others = [
         cell for variable in machine.game.variables if variable not in tallies for cell in variable.cells
     ]
-    for play in _plays(machine) if tallies else ():
+    for states in _plays(machine) if tallies else ():
         seen: dict[c.State, c.State] = {}
-        for state in play:
+        for state in states:
             earlier = seen.setdefault(tuple([state[cell] for cell in others]), state)
             if earlier != state and all(state[cell] >= earlier[cell] for cell, _ in counted):
                 return next(variable for cell, variable in counted if state[cell] > earlier[cell])
@@ -52,24 +53,21 @@ def endless_counter(machine: Machine) -> c.Variable | None:
 
 def _plays(machine: Machine) -> Iterator[Iterator[c.State]]:
     """A loop may need a run of rare throws, so in most of these the dice always fall the same way."""
-    yield _play(machine, FirstChance, _SHORT_PLAY)
+    yield _play(machine, FirstChance(), _SHORT_PLAY)
     for seed in range(_PLAYS):
-        yield _play(machine, functools.partial(SeededChance, seed), _SHORT_PLAY)
+        yield _play(machine, SeededChance(seed), _SHORT_PLAY, first_word(seed, 0))
     fair = SeededChance(0)
     for _ in range(3):
-        yield _play(machine, lambda: fair, _LONG_PLAY)
+        yield _play(machine, fair, _LONG_PLAY)
 
 
-def _play(machine: Machine, chance: Callable[[], Chance], steps: int) -> Iterator[c.State]:
-    chooser = SeededChance(0)
-    with contextlib.suppress(c.Fault):
-        state = machine.start(chance())
-        for _ in range(steps):
-            yield state
-            situation = machine.situation(state)
-            if not situation.goes_on:
-                return
-            state = machine.apply(state, *situation.enabled[chooser.below(len(situation.enabled))], chance())
+def _play(machine: Machine, chance: Chance, steps: int, rewind: int | None = None) -> Iterator[c.State]:
+    for step, _ in itertools.islice(
+        play(machine, chance, uniformly(SeededChance(0).below), record=False), steps
+    ):
+        yield step.state
+        if rewind is not None:
+            cast(SeededChance, chance).word = rewind
 
 
 def _tallies(game: c.Game) -> list[c.Variable]:

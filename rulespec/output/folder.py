@@ -16,7 +16,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from rulespec.errors import Problem, RulesError, error, start_of
-from rulespec.storage import write_atomically
+from rulespec.output.single import write_atomically
 
 LIST = ".rulespec-book.json"
 _MOST_NAMED = 8

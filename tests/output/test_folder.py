@@ -7,7 +7,7 @@ import os
 import pytest
 
 from rulespec.errors import RulesError
-from rulespec.rulebook.folder import LIST, save
+from rulespec.output.folder import LIST, save
 
 FIRST = {"mkdocs.yml": b"one", "docs/index.md": b"one", "docs/old/page.md": b"one"}
 SECOND = {"mkdocs.yml": b"two", "docs/index.md": b"two", "docs/new/page.md": b"two"}

@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from rulespec.errors import RulesError, error, start_of
-from rulespec.storage import write_atomically
+from rulespec.errors import error, start_of
+from rulespec.output.single import saving, write_atomically
 
 _WORDS = "Exported by rulespec, seal "
 _DIGITS = 16
@@ -44,30 +44,20 @@ def is_export(path: Path) -> bool:
 def make_sure_free(paths: Iterable[Path]) -> None:
     """Raises `RulesError` if writing to any of these would lose something."""
     for path in paths:
-        try:
-            if path.is_dir():
-                raise _cannot_write(path, "it is a folder", "give `-o` the name of a file")
+        with saving(path, hint="give `-o` the name of another file, or leave it out to print the export"):
             if any(parent.exists() and not parent.is_dir() for parent in path.parents):
-                raise _cannot_write(path, "a file is in the way of its folder")
+                raise OSError("a file is in the way of its folder")
             if path.exists() and not path.is_file():
-                raise _cannot_write(path, "it is not an ordinary file", "leave out `-o` to print the export")
+                raise OSError("it is a folder" if path.is_dir() else "it is not an ordinary file")
             if path.exists() and path.stat().st_size and not is_export(path):
                 message = f"{path} was not written by `rulespec export`, or has been edited since"
                 raise error("not-ours", message, start_of(str(path)), "move it, or choose another `-o`")
-        except OSError as failure:
-            raise _cannot_write(path, str(failure.strerror)) from None
 
 
 def write_files(texts: Mapping[Path, str]) -> None:
     """Each text must be sealed. Nothing is written if any file is in the way."""
     make_sure_free(texts)
     for path, text in texts.items():
-        try:
+        with saving(path, hint="choose another `-o`"):
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, text.encode())
-        except OSError as failure:
-            raise _cannot_write(path, str(failure.strerror)) from None
-
-
-def _cannot_write(path: Path, why: str, hint: str = "choose another `-o`") -> RulesError:
-    return error("cannot-write", f"cannot write {path}: {why}", start_of(str(path)), hint)

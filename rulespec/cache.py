@@ -1,4 +1,4 @@
-"""Writes files whole or not at all, and keeps the cache."""
+"""A content-addressed cache on disk."""
 
 from __future__ import annotations
 
@@ -6,26 +6,12 @@ import contextlib
 import functools
 import hashlib
 import os
-import shutil
-import uuid
 from pathlib import Path
 
+from rulespec.output.single import write_atomically
 from rulespec.version import VERSION
 
 _DIGEST = 32
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """Raises `OSError`, and then leaves what was at `path` as it was."""
-    path = path.resolve()
-    scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        scratch.write_bytes(data)
-        if path.exists():
-            shutil.copymode(path, scratch)
-        os.replace(scratch, path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def cache_folder() -> Path:
@@ -41,8 +27,10 @@ def code_stamp(*packages: str) -> str:
     """Changes with the version, and with any edit to these packages of rulespec."""
     home = Path(__file__).parent
     digest = hashlib.sha256(VERSION.encode())
-    for path in sorted(path for package in packages for path in (home / package).rglob("*.py")):
-        digest.update(path.read_bytes())
+    for package in packages:
+        if not (paths := sorted((home / package).rglob("*.py"))):
+            raise FileNotFoundError(f"rulespec has no package {package}, so its cache could go stale")
+        digest.update(b"".join(path.read_bytes() for path in paths))
     return digest.hexdigest()
 
 

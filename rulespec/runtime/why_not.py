@@ -1,0 +1,120 @@
+"""Says why an action is not allowed: follows its guard down to the def that decides, and quotes that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rulespec.ir import core as c
+from rulespec.ir import traversal, types
+from rulespec.ir.evaluator import Evaluator, Locals
+from rulespec.ir.play import Instance
+from rulespec.ir.program import Condition, Program
+from rulespec.runtime.machine import Situation
+from rulespec.text import narration
+from rulespec.text.blame import Blame
+
+# A call on the way down, with the locals at the call.
+_Link = tuple[c.Call, Locals]
+
+
+def why_not(rules: Program, state: c.State, situation: Situation, instance: Instance) -> str | None:
+    if situation.allows(instance):
+        return None
+    lines = _reason(rules, state, situation, instance)
+    return "\n  ".join([f"{narration.call(instance)} is not allowed.", *lines])
+
+
+def _reason(rules: Program, state: c.State, situation: Situation, instance: Instance) -> list[str]:
+    action, args = instance
+    if situation.kind in ("finished", "fault", "clash"):
+        return [narration.sentence(situation.obstacle)]
+    for arg, parameter in zip(args, action.parameters, strict=True):
+        if not types.contains(parameter.type, arg):
+            return [
+                f"`{parameter.name}` must be in {types.written(parameter.type)}.",
+                _source(rules, action.name),
+            ]
+    if situation.kind != "rule" or not action.by:
+        for condition in rules.conditions(action.name):
+            env = dict(zip(condition.test.parameters, args, strict=True))
+            if not Evaluator(state).value(condition.test.body, env):
+                return list(_explained(rules, state, action, condition, env))
+    rule = situation.enabled[0][0].name
+    return [narration.sentence(situation.obstacle), *_quoted(rules.prose(rule)), _source(rules, rule)]
+
+
+def _explained(
+    rules: Program, state: c.State, action: c.Action, condition: Condition, env: Locals
+) -> Iterator[str]:
+    evaluator, test = Evaluator(state), condition.test.body
+    trail = list(_trail(evaluator, test, env))
+    for call, outer in reversed(trail):
+        if quotation := _quotation(rules, evaluator, call, outer):
+            body, inner = call.function.body, _entered(evaluator, call, outer)
+            simple = not any(isinstance(node, c.Call | c.Fold | c.Mark) for node in traversal.walk(body))
+            facts = Blame(rules.game, state, state).told(body, inner) if simple else ""
+            yield from [*quotation, *[f"Here {facts}."] * bool(facts), _source(rules, call.function.name)]
+            return
+    # Failing that, a def that gives a number to compare, or that the options have settled.
+    named = [name for name in condition.defs if rules.prose(name)][-1:] if not condition.prose else []
+    yield from _quoted(rules.prose(named[0]) if named else condition.prose)
+    facts = Blame(rules.game, state, state).told(*(trail[-1] if trail else (test, env)))
+    yield f"It needs `{condition.text}`" + (f", but {facts}." if facts else ".")
+    if deciding := named or [call.function.name for call, _ in trail[-1:]]:
+        yield _source(rules, deciding[0])
+    else:
+        yield f"{narration.where(condition.place)}, {rules.symbols[action.name].kind} {action.name}"
+
+
+def _trail(evaluator: Evaluator, expr: c.Expr, env: Locals) -> Iterator[_Link]:
+    """The calls that settle a truth value, from the outermost in.
+
+    Where all the parts of a condition count, the last is followed: authors put the telling one there.
+    """
+    value = evaluator.value
+    match expr:
+        case c.Not():
+            yield from _trail(evaluator, expr.operand, env)
+        case c.Junction():
+            settling = (operand for operand in expr.operands if value(operand, env) == expr.stops_at)
+            yield from _trail(evaluator, next(settling, expr.operands[-1]), env)
+        case c.Choice():
+            taken = expr.then if value(expr.condition, env) else expr.otherwise
+            yield from _trail(evaluator, expr.condition if isinstance(taken, c.Const) else taken, env)
+        case c.Let():
+            inner = dict(env)
+            for local, bound in expr.bindings:
+                inner[local] = value(bound, inner)
+            yield from _trail(evaluator, expr.body, inner)
+        case c.Fold() if value(expr, env) == (expr.kind == "any"):
+            turns = (
+                turn for turn in evaluator.turns(expr, env) if value(expr.body, turn) == (expr.kind == "any")
+            )
+            yield from _trail(evaluator, expr.body, next(turns))
+        case c.Call():
+            yield expr, env
+            yield from _trail(evaluator, expr.function.body, _entered(evaluator, expr, env))
+        case c.Mark():
+            yield from _trail(evaluator, expr.value, env)
+
+
+def _entered(evaluator: Evaluator, call: c.Call, env: Locals) -> dict[c.Local, Any]:
+    return {p: evaluator.value(arg, env) for p, arg in zip(call.function.parameters, call.args, strict=True)}
+
+
+def _quotation(rules: Program, evaluator: Evaluator, call: c.Call, env: Locals) -> list[str]:
+    """The prose of the case that applies, or else of the def or table."""
+    name, evaluator.marks = call.function.name, []
+    evaluator.value(call, env)
+    cases = [label for label in evaluator.marks if label.startswith(f"{name}.")]
+    return next(filter(None, (_quoted(rules.prose(owner)) for owner in (*cases, name))), [])
+
+
+def _quoted(paragraphs: Sequence[str]) -> list[str]:
+    """A ruling is a fine point, so it is quoted only where there is nothing else."""
+    return [words for words in paragraphs if not words.startswith(narration.RULING)] or list(paragraphs)
+
+
+def _source(rules: Program, name: str) -> str:
+    return f"{narration.where(rules.symbols[name].place)}, {rules.symbols[name].kind} {name}"
