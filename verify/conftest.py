@@ -17,7 +17,7 @@ def _own_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def steps_of():
-    """Each step of a session, from the last back: the state before it, the step as a trace has it, and after."""
+    """Each step of a session as a trace has it, from the last back, between the states around it."""
 
     def unwound(game):
         for step in reversed(game.trace["steps"][1:]):

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from rulespec.exporting import smt_scripts
+import rulespec
+from rulespec.checking import obligations
 from tests.markov.test_odds import RULES
 
 CRAPS = RULES / "craps.rules"
@@ -43,8 +44,10 @@ def test_smtlib_writes_a_script_for_each_obligation_or_none_at_all(cli, tmp_path
     assert {path: path.read_text() for path in folder.iterdir()} == {scripts[-1]: "; mine"}
 
 
-def test_a_stream_of_scripts_does_not_exit_early():
-    found = smt_scripts.stream({"a.smt2": "(check-sat)\n(exit)\n", "b.smt2": "(check-sat)"})
+def test_a_stream_of_scripts_does_not_exit_early(monkeypatch):
+    scripts = {"a.smt2": "(check-sat)\n(exit)\n", "b.smt2": "(check-sat)"}
+    monkeypatch.setattr(obligations, "smtlib_files", lambda *_: scripts)
+    found = rulespec.export(rulespec.load(CRAPS), "smtlib").text
     assert found == "; a.smt2\n(check-sat)\n(reset)\n; b.smt2\n(check-sat)\n"
 
 

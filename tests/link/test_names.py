@@ -80,13 +80,8 @@ def test_two_files_each_have_their_own_private_things(stack):
 
 
 def test_the_prover_keeps_private_state_apart(write):
-    lines = "private state tally: 0..
-"
-    lines += "extend rule come_out:
-    tally += {}
-extend rule chase_the_point:
-    tally += {}
-"
+    lines = "private state tally: 0..\n"
+    lines += "extend rule come_out:\n    tally += {}\nextend rule chase_the_point:\n    tally += {}\n"
     a = write(
         'variant "A" of craps\n' + lines.format(1, 1) + "invariant rolled: point != 0 implies tally > 0", "a"
     )
@@ -94,7 +89,11 @@ extend rule chase_the_point:
         'variant "B" of craps\n' + lines.format(0, 0) + "invariant wrong: point != 0 implies tally > 0", "b"
     )
     report = rulespec.check(rulespec.load(a, [b]), only=["rolled", "wrong"])
-    assert (report["rolled"].label, report["rolled"].method, report["wrong"].label) == ("proved", "induction", "fails")
+    assert (report["rolled"].label, report["rolled"].method, report["wrong"].label) == (
+        "proved",
+        "induction",
+        "fails",
+    )
 
 
 @pytest.mark.parametrize(

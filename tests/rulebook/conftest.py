@@ -61,11 +61,3 @@ def variant(write):
         return rulespec.load(path, options=options)
 
     return load
-
-
-@pytest.fixture(scope="session")
-def contents():
-    """Each file under a folder, by its name there."""
-    return lambda folder: {
-        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
-    }

@@ -27,7 +27,7 @@ def test_a_proof_is_called_proved(said, method):
         (("one_seat_each", "invariant", "fails", "exhaustive"), "Fails"),
         (("no_dead_end", "builtin", "tested", "testing"), "Tested"),
         (("clean_sweep", "possible", "holds", "witness"), "Shown"),
-        (("can_finish", "builtin", "holds", "exhaustive"), "Shown"),
+        (("can_finish", "builtin", "holds", "witness"), "Shown"),
         (("a_miss", "example", "fails", "example"), "Fails"),
     ],
 )
