@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rulespec.ir import core as c
 from rulespec.ir.dependence import Dependence
 from rulespec.ir.play import Step
+from rulespec.reporting import Progress, silent
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.monitor import Monitor
 from rulespec.workers import OutOfTime
@@ -22,24 +23,36 @@ class Witness(NamedTuple):
     method: str
 
 
-def silent(text: str) -> None:
-    """Shows no progress."""
-
-
 @dataclass(frozen=True)
 class Clock:
     """Work is measured in steps, so that a run can be repeated. The clock only enforces `--timeout`."""
 
     deadline: float | None = None
-    progress: Callable[[str], None] = silent
+    progress: Progress = silent
 
     @staticmethod
-    def after(seconds: float, progress: Callable[[str], None] = silent) -> Clock:
+    def after(seconds: float, progress: Progress = silent) -> Clock:
         return Clock(time.monotonic() + seconds, progress)
 
     def tick(self) -> None:
         if self.deadline is not None and time.monotonic() > self.deadline:
             raise OutOfTime
+
+
+class Spent(Exception):
+    """A search has used up its `Allowance`."""
+
+
+@dataclass
+class Allowance:
+    clock: Clock
+    left: int
+
+    def spend(self, work: int) -> None:
+        self.clock.tick()
+        self.left -= work
+        if self.left < 0:
+            raise Spent
 
 
 class Evidence:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rulespec.checking.report import Finding, blank
-from rulespec.errors import RulesError
 from rulespec.ir.program import Program
-from rulespec.runtime.example_runs import run_example
+from rulespec.runtime.example_runs import example_failure
 from rulespec.runtime.machine import Machine
 from rulespec.text import narration
 
@@ -32,15 +31,7 @@ class Examiner:
         )
 
     def _failure(self, rules: Program, name: str) -> str:
-        try:
-            example = rules.example(name)
-        except RulesError as failure:
-            return f"It does not fit these rules: {failure.problems[0].message}."
-        if example.rules not in self._machines:
-            self._machines[example.rules] = Machine(example.rules.game)
-        run = run_example(example, self._machines[example.rules])
+        place, why = example_failure(rules, name, self._machines)
         return (
-            f"At {narration.where(run.place)}, {narration.sentence(run.failure, capital=False)}"
-            if run.place
-            else ""
+            f"At {narration.where(place)}, {why}" if place else why and f"It does not fit these rules: {why}"
         )

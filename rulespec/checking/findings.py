@@ -11,6 +11,7 @@ from rulespec.checking.report import Finding, blank
 from rulespec.ir import types
 from rulespec.ir.builtins import STOPPING
 from rulespec.ir.play import Step
+from rulespec.reporting import counted
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.traces import replay, trace_json
 from rulespec.smt.goals import CTI, EACH_STATE
@@ -80,7 +81,7 @@ def _failure(portfolio: Portfolio, found: Finding, steps: Sequence[Step], method
 
 def _tested(portfolio: Portfolio) -> str:
     evidence = portfolio.evidence
-    return f"{evidence.games:,} game{'s' * (evidence.games != 1)} ({evidence.steps:,} steps)"
+    return f"{counted(evidence.games, 'game')} ({evidence.steps:,} steps)"
 
 
 def _why_open(portfolio: Portfolio, name: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ with skewed dice. A state is promising if it is near the target, or holds a valu
 
 from __future__ import annotations
 
+import contextlib
 import heapq
 import itertools
 import random
@@ -13,7 +14,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from rulespec.checking.branch_distance import Distance
-from rulespec.checking.evidence import Evidence
+from rulespec.checking.evidence import Allowance, Evidence, Spent
 from rulespec.ir import core as c
 from rulespec.ir.play import Step
 from rulespec.runtime import loop
@@ -56,10 +57,6 @@ class _Stage:
     visits: int = 0
 
 
-class _Spent(Exception):
-    pass
-
-
 class GuidedSearch:
     """A search for the check `name`. It also notes whatever built-in check it happens to break."""
 
@@ -78,7 +75,7 @@ class GuidedSearch:
         self.source = random.Random(f"{seed} {name}")
         self.variables = [v for v in evidence.game.variables if v in variables and v.cells]
         self.found: list[Step] | None = None
-        self.left = 0
+        self.allowance = Allowance(evidence.clock, 0)
         self.firsts: dict[tuple[str, int], Position] = {}
         self._records: dict[tuple[str, int], tuple[int, Position]] = {}
         self._nearest: list[tuple[float, int, Position]] = []
@@ -95,8 +92,8 @@ class GuidedSearch:
 
     def search(self, steps: int) -> None:
         """Go on for so many steps, or until the check is shown."""
-        self.left = steps
-        try:
+        self.allowance.left = steps
+        with contextlib.suppress(Spent):
             while self.name not in self.evidence.witnesses:
                 if self._stages and self.source.random() < 0.25:
                     stage = self._stalled()
@@ -104,15 +101,13 @@ class GuidedSearch:
                     self._wander(stage.position, _LONG_STRETCH)
                 else:
                     self._wander(self._choose(), self.source.choice(_STRETCHES))
-        except _Spent:
-            pass
 
     def climb(self, steps: int) -> list[Step] | None:
         """From setup, always take the step that comes nearest. Where that gets there at all, it is short."""
-        self.left, self.found = steps, None
+        self.allowance.left, self.found = steps, None
         if not (distance := self.distance):
             return None
-        try:
+        with contextlib.suppress(Spent):
             position = self._opening(self._chance())
             seen = {position.step.after}
             while not self.found and position.situation.goes_on and position.length < _LONGEST_CLIMB:
@@ -121,8 +116,6 @@ class GuidedSearch:
                     break
                 position = self._arrive(position, min(fresh.values(), key=distance))
                 seen.add(position.step.after)
-        except _Spent:
-            pass
         return self.found
 
     def _chance(self) -> SkewedChance:
@@ -167,17 +160,11 @@ class GuidedSearch:
     def _next_steps(self, position: Position) -> list[Step]:
         state, enabled = position.step.state, position.situation.enabled
         listed, sampled = successors(self.evidence.machine, state, enabled, self.source, _LISTED, _SAMPLED)
-        self._spend(len(listed) // 3)
+        self.allowance.spend(len(listed) // 3)
         return [*listed, *sampled]
 
-    def _spend(self, steps: int) -> None:
-        self.evidence.clock.tick()
-        self.left -= steps
-        if self.left < 0:
-            raise _Spent
-
     def _arrive(self, earlier: Position | None, step: Step, situation: Situation | None = None) -> Position:
-        self._spend(1)
+        self.allowance.spend(1)
         situation, shown = self.monitor.judge(step, situation)
         position = Position(step, situation, earlier, earlier.length + 1 if earlier else 0)
         self.evidence.taken.add(step.action.name)

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
-from rulespec.checking.evidence import Clock, silent
+from rulespec.checking.evidence import Clock
 from rulespec.checking.portfolio import Portfolio, Request
 from rulespec.checking.single import PATIENCE
 from rulespec.ir.program import Program
+from rulespec.reporting import Progress, silent
 from rulespec.smt import jobs
 from rulespec.smt.goals import Effort
 from rulespec.workers import OutOfTime, Pool, cores
 
 
-def smtlib_files(rules: Program, progress: Callable[[str], None] = silent) -> dict[str, str]:
+def smtlib_files(rules: Program, progress: Progress = silent) -> dict[str, str]:
     """A script for each safety check and helper, in each action that could break it, by file name."""
     with Pool(cores()) as pool:
         portfolio = Portfolio(rules, Request((), cache=False), Clock.after(PATIENCE, progress), pool)

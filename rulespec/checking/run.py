@@ -5,13 +5,14 @@ from __future__ import annotations
 import importlib.metadata
 import pickle
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from rulespec.cache import Cache, code_stamp
 from rulespec.checking.report import Report, check_names
 from rulespec.errors import did_you_mean, error
 from rulespec.ir.program import Program
+from rulespec.reporting import Progress, silent
 
 
 def check(
@@ -24,7 +25,7 @@ def check(
     cache: bool = True,
     seed: int = 0,
     jobs: int | None = None,
-    progress: Callable[[str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Report:
     """Run the examples, and test and prove every claim.
 
@@ -45,7 +46,7 @@ def check(
         report: Report = pickle.loads(stored)
     else:
         # A check that has nothing new to do is spared these imports.
-        from rulespec.checking.evidence import Clock, silent
+        from rulespec.checking.evidence import Clock
         from rulespec.checking.portfolio import Request
         from rulespec.checking.single import check_once
         from rulespec.checking.varying import check_varied

@@ -6,7 +6,7 @@ import contextlib
 import random
 from collections.abc import Sequence
 
-from rulespec.checking.evidence import Evidence
+from rulespec.checking.evidence import Allowance, Evidence, Spent
 from rulespec.ir import core as c
 from rulespec.ir import traversal
 from rulespec.ir.play import Drawn, Step
@@ -29,18 +29,14 @@ def shrink(
 ) -> Sequence[Step]:
     """Drop steps, and try other draws and moves, for at most `allowance` steps of work."""
     shrinker = _Shrinker(evidence, monitor, name, monitor.first_showing(name, steps) or steps, allowance)
-    with contextlib.suppress(_Spent, OutOfTime):
+    with contextlib.suppress(Spent, OutOfTime):
         shrinker.drop_steps()
         while len(shrinker.best) <= _LONGEST_ALTERED and shrinker.alter_steps():
             shrinker.drop_steps()
-    shrinker.left = 2 * len(shrinker.best)
-    with contextlib.suppress(_Spent, OutOfTime):
+    shrinker.allowance.left = 2 * len(shrinker.best)
+    with contextlib.suppress(Spent, OutOfTime):
         shrinker.tidy_setup()
     return shrinker.best
-
-
-class _Spent(Exception):
-    pass
 
 
 class Again(Scripted):
@@ -63,12 +59,11 @@ class _Shrinker:
     def __init__(
         self, evidence: Evidence, monitor: Monitor, name: str, steps: Sequence[Step], allowance: int
     ) -> None:
-        self.clock = evidence.clock
         self.machine = evidence.machine
         self.monitor = monitor
         self.name = name
         self.best = list(steps)
-        self.left = allowance
+        self.allowance = Allowance(evidence.clock, allowance)
         self.source = random.Random(0)
         self.automatic = {rule for rule in evidence.game.rules if not traversal.effects(rule.procedure).draws}
 
@@ -105,7 +100,7 @@ class _Shrinker:
             self.machine, state, options, self.source, _OUTCOMES_LISTED, _OUTCOMES_SAMPLED
         )
         found = [*listed[:1], *sampled] if sampled else listed
-        self._spend(len(found) // 4)
+        self.allowance.spend(len(found) // 4)
         distinct = list({step.after: step for step in reversed(found)}.values())[::-1]
         return distinct if len(distinct) <= _ALTERNATIVES else self.source.sample(distinct, _ALTERNATIVES)
 
@@ -117,7 +112,7 @@ class _Shrinker:
         steps = list(head)
         waiting = list(reversed(script))
         while len(steps) <= (longest or len(self.best) - 1):
-            self._spend(1)
+            self.allowance.spend(1)
             situation, shown = self.monitor.judge(steps[-1])
             if self.name in shown:
                 self.best = steps
@@ -138,11 +133,5 @@ class _Shrinker:
             if (wanted.action, wanted.args) in situation.enabled:
                 with contextlib.suppress(Misfit):
                     return take(self.machine, state, wanted.action, wanted.args, Again(wanted.draws))
-                self._spend(1)
+                self.allowance.spend(1)
         return None
-
-    def _spend(self, work: int) -> None:
-        self.clock.tick()
-        self.left -= work
-        if self.left < 0:
-            raise _Spent

@@ -41,6 +41,18 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--jobs", type=count, metavar="N", help="how many cores to use (default: all)")
 
 
+def add_count(
+    parser: argparse.ArgumentParser, flag: str, words: str, default: int, implied: bool = False
+) -> None:
+    """An `implied` default is left to the function that is called, so a flag that was given can be told."""
+    words = f"{words} (default: {default:,})"
+    parser.add_argument(flag, type=count, default=None if implied else default, metavar="N", help=words)
+
+
+def add_save(parser: argparse.ArgumentParser, words: str) -> None:
+    parser.add_argument("--save", type=Path, metavar="FILE", help=f"{words} for `rulespec replay`")
+
+
 def count(text: str) -> int:
     if not text.isdecimal() or len(text) > 18 or int(text) < 1:
         raise argparse.ArgumentTypeError(f"`{text}` is not a whole number of 1 or more")

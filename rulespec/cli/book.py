@@ -10,7 +10,7 @@ from rulespec.cli import arguments, console
 from rulespec.errors import error
 
 if TYPE_CHECKING:
-    from rulespec.rulebook.publish import Book, Refused
+    from rulespec.rulebook.publish import Refused
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -67,22 +67,12 @@ def _build(args: argparse.Namespace) -> int:
     console.warn(made.warnings)
     still_open = [finding.name for report in made.reports for finding in report if finding.verdict == "open"]
     if args.json:
-        console.print_json(_to_json(made, args.draft))
+        console.print_json(made.to_json())
     else:
         print("\n".join(f"Wrote {path}" for path in (made.site, *made.pdfs)), flush=True)
         if still_open:
             print(f"The book says that these checks are open: {', '.join(still_open)}.", flush=True)
     return 3 if still_open and not args.draft else 0
-
-
-def _to_json(made: Book, draft: bool) -> dict[str, object]:
-    return {
-        "site": str(made.site),
-        "pdfs": list(map(str, made.pdfs)),
-        "draft": draft,
-        "games": [report.to_json() for report in made.reports],
-        "warnings": [warning.to_json() for warning in made.warnings],
-    }
 
 
 def _show_refusal(refusal: Refused, as_json: bool) -> None:

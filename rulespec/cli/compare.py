@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulespec.cli import arguments, console
-from rulespec.cli.estimates import add_settings, columns, games, mishaps, settings, shown, wind_up
+from rulespec.cli.estimates import add_settings, columns, mishaps, settings, shown, wind_up
 from rulespec.errors import error
 from rulespec.output.single import occupant
+from rulespec.reporting import counted
 
 if TYPE_CHECKING:
     from rulespec.lower.rules import Rules
@@ -50,10 +51,7 @@ def run(args: argparse.Namespace) -> int:
         from rulespec.simulation.chart import chart
 
         console.save(args.chart, chart(found, args.chart.suffix.lower()[1:]))
-    if args.json:
-        console.print_json(found.to_json())
-    else:
-        print("\n".join(_report(found, args)))
+    console.show(args.json, found.to_json, lambda: _report(found, args))
     return 1 if any(run.stop or not run.finished for run in found.runs.values()) else 0
 
 
@@ -79,7 +77,7 @@ def _report(found: Comparison, args: argparse.Namespace) -> list[str]:
     from rulespec.simulation.comparison import FEWEST_GAMES
 
     first, *others = found.runs
-    lines = [f"{games(args.games)} of {args.play} play each"]
+    lines = [f"{counted(args.games, 'game')} of {args.play} play each"]
     if sound := [name for name, run in found.runs.items() if run.finished and not run.stop]:
         rows = [["", *sound]]
         for result in found.results:

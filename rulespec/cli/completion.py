@@ -24,10 +24,7 @@ def run(args: argparse.Namespace) -> int:
     from argcomplete.shell_integration import shellcode
 
     script = shellcode(["rulespec"], shell=args.shell)
-    if args.json:
-        console.print_json({"shell": args.shell, "script": script})
-    else:
-        print(script)
+    console.show(args.json, lambda: {"shell": args.shell, "script": script}, lambda: [script])
     return 0
 
 

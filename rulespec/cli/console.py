@@ -7,14 +7,14 @@ import os
 import re
 import shutil
 import sys
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from rulespec.decoding import plain_row, read_text
+from rulespec.decoding import plain_row, read_text, width_of
 from rulespec.errors import Place, Problem, RulesError, start_of
+from rulespec.reporting import Progress
 
 _COLOURS = {"red": 31, "green": 32, "yellow": 33, "blue": 34, "bold": 1, "dim": 2}
 # A row longer than the first is shown only this far on each side of the place.
@@ -33,8 +33,12 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
 
 
+def show(as_json: bool, value: Callable[[], object], lines: Callable[[], Iterable[str]]) -> None:
+    print_json(value()) if as_json else print("\n".join(lines()), flush=True)
+
+
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
+def progress() -> Iterator[Progress]:
     """Gives a function that shows one line of progress, on a terminal only."""
 
     def show(text: str) -> None:
@@ -108,7 +112,7 @@ def _excerpt(place: Place, note: str, sources: _Sources) -> list[str]:
         before = before if len(before) <= _AROUND else f"...{before[-_AROUND:]}"
         marked, after = (marked[:_AROUND], "...") if len(marked) > _AROUND else (marked, after)
         after = after if len(after) <= _AROUND else f"{after[:_AROUND]}..."
-    marks = " " * _width(before) + "^" * max(1, _width(marked))
+    marks = " " * width_of(before) + "^" * max(1, width_of(marked))
     gutter = " " * len(str(place.line))
     return [head, f" {place.line} | {before}{marked}{after}", f" {gutter} | {marks} {note}".rstrip()]
 
@@ -123,8 +127,3 @@ def _rows(file: str) -> list[str]:
 def _harmless(text: str) -> str:
     """Text from a file must not steer the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", text.replace("\t", "    "))
-
-
-def _width(text: str) -> int:
-    spacing = [x for x in text if unicodedata.category(x) not in ("Mn", "Me", "Cf")]
-    return sum(1 + (unicodedata.east_asian_width(x) in "WF") for x in spacing)

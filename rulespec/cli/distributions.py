@@ -12,6 +12,7 @@ from rulespec.ir import types
 from rulespec.ir.types import Value
 from rulespec.lower.rules import Rules
 from rulespec.markov.distribution import Distribution, Row
+from rulespec.reporting import counted
 from rulespec.text import narration
 
 _LARGEST = Fraction(sys.float_info.max)
@@ -19,7 +20,7 @@ _LARGEST = Fraction(sys.float_info.max)
 
 def report(rules: Rules, found: Distribution) -> list[str]:
     function = found.function
-    ways = f"{found.out_of:,} equally likely way{'' if found.out_of == 1 else 's'}"
+    ways = counted(found.out_of, "equally likely way")
     lines = [f"{console.paint(rules.title, 'bold')}: `{function.name}`, over {ways}"]
     if found.reads:
         state = "; ".join(narration.position(rules.game, found.state, found.reads))

@@ -10,6 +10,7 @@ from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.ir.program import Program
 from rulespec.pictures.terminal import position_drawer
+from rulespec.reporting import counted
 from rulespec.runtime.review import Flaw
 from rulespec.runtime.session import Session
 from rulespec.text import narration
@@ -25,10 +26,6 @@ def position(rules: Program, state: c.State) -> list[str]:
 _drawer = functools.lru_cache(maxsize=1)(position_drawer)
 
 
-def steps(count: int) -> str:
-    return f"{count:,} step{'' if count == 1 else 's'}"
-
-
 def flaw(found: Flaw) -> str:
     when = f"step {found.step}" if found.step else "setup"
     return f"{console.paint('FLAW', 'red')}  {found.check}, at {when}: {found.message}"
@@ -42,7 +39,7 @@ def ending(session: Session, flaws: Sequence[Flaw]) -> list[str]:
     lines = [
         *position(session.rules, session.last.state),
         "",
-        how.format(steps(session.steps)),
+        how.format(counted(session.steps, "step")),
         *_results(session),
     ]
     return [*lines, *map(flaw, flaws)]

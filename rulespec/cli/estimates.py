@@ -5,11 +5,11 @@ from __future__ import annotations
 import argparse
 import math
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from rulespec.cli import arguments, console
 from rulespec.output.single import occupant
+from rulespec.reporting import counted
 
 if TYPE_CHECKING:
     from rulespec.simulation.monte_carlo import Settings, Simulation
@@ -18,13 +18,7 @@ if TYPE_CHECKING:
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
     """The flags that `compare` shares."""
-    parser.add_argument(
-        "--games",
-        type=arguments.count,
-        default=10_000,
-        metavar="N",
-        help="how many to play (default: 10,000)",
-    )
+    arguments.add_count(parser, "--games", "how many to play", 10_000)
     arguments.add_seed(parser)
     arguments.add_jobs(parser)
     parser.add_argument(
@@ -36,16 +30,8 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         metavar="PLAYER",
         help="`random` (the default) or `lookahead`; or one for each seat, as in `lookahead,random`",
     )
-    parser.add_argument(
-        "--max-steps",
-        type=arguments.count,
-        default=100_000,
-        metavar="N",
-        help="count a longer game as unfinished (default: 100,000)",
-    )
-    parser.add_argument(
-        "--save", type=Path, metavar="FILE", help="if play stops, save that game for `rulespec replay`"
-    )
+    arguments.add_count(parser, "--max-steps", "count a longer game as unfinished", 100_000)
+    arguments.add_save(parser, "if play stops, save that game")
 
 
 def settings(args: argparse.Namespace) -> Settings:
@@ -58,7 +44,6 @@ def settings(args: argparse.Namespace) -> Settings:
 
 def wind_up(runs: Sequence[Simulation], args: argparse.Namespace) -> None:
     """Show the notes, and save the first game that stopped."""
-
     console.note(note for found in runs for note in found.notes)
     if args.save and (stop := next((found.stop for found in runs if found.stop), None)):
         console.save(args.save, stop.trace)
@@ -71,7 +56,7 @@ def mishaps(found: Simulation, args: argparse.Namespace) -> list[str]:
         rest = "The figures leave those out" if found.finished else "So there are no figures"
         lines += [
             "",
-            f"{console.paint('UNFINISHED', 'yellow')}  {found.unfinished:,} of {games(found.games)}"
+            f"{console.paint('UNFINISHED', 'yellow')}  {found.unfinished:,} of {counted(found.games, 'game')}"
             f" of {found.title} had not ended after {args.max_steps:,} steps.",
             f"  {rest}. Raise --max-steps, or ask `rulespec check` whether the game can always end.",
         ]
@@ -87,10 +72,6 @@ def mishaps(found: Simulation, args: argparse.Namespace) -> list[str]:
             f"  {saved} the trace of that game. `rulespec check` looks for a shorter one.",
         ]
     return lines
-
-
-def games(count: int) -> str:
-    return f"{count:,} game{'' if count == 1 else 's'}"
 
 
 def shown(value: float | None, like: Estimate, sign: str = "") -> str:

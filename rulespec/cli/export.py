@@ -30,15 +30,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the file to write, or for smtlib the folder (default: standard output)",
     )
     parser.add_argument("--seed", type=int, help="for itf: which random play of the game (default: 0)")
-    parser.add_argument(
-        "--max-steps",
-        type=arguments.count,
-        metavar="N",
-        help="for itf: cut a random play off here (default: 100,000)",
-    )
-    parser.add_argument(
-        "--max-states", type=arguments.count, metavar="N", help="for prism: refuse more (default: 50,000)"
-    )
+    arguments.add_count(parser, "--max-steps", "for itf: cut a random play off here", 100_000, implied=True)
+    arguments.add_count(parser, "--max-states", "for prism: refuse more", 50_000, implied=True)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -51,6 +44,10 @@ def run(args: argparse.Namespace) -> int:
     if idle := [flag for flag in given if flag not in own or is_trace(args.game)]:
         what = arguments.A_TRACE if is_trace(args.game) else f"`--to {args.to}`"
         raise error("usage", f"`{idle[0]}` does not go with {what}", hint="leave it out")
+    if is_trace(args.game) and args.to != "itf":
+        raise error(
+            "usage", f"`--to {args.to}` takes a game, and {args.game} is a trace", hint="try `--to itf`"
+        )
     subject = arguments.load_trace(args, args.game) if is_trace(args.game) else arguments.load_game(args)
     with console.progress() as progress:
         settings = {flag[2:].replace("-", "_"): value for flag, value in given.items()}
@@ -61,9 +58,6 @@ def run(args: argparse.Namespace) -> int:
     elif found.files is None:
         print(found.text, end="")
     elif found.files:
-        print(
-            f"Wrote {len(found.files):,} files in {args.output}"
-            if found.files[1:]
-            else f"Wrote {found.files[0]}"
-        )
+        many = f"{len(found.files):,} files in {args.output}"
+        print(f"Wrote {many if found.files[1:] else found.files[0]}")
     return 0

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 import math
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulespec.cli import arguments, console
 from rulespec.cli.estimates import columns
 from rulespec.errors import error
 from rulespec.output.single import occupant
+from rulespec.reporting import counted
 
 if TYPE_CHECKING:
     from rulespec.ir.program import Program
@@ -34,12 +34,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="every legal move is equally likely (the default), or two players each play to win",
     )
     parser.add_argument("--of", metavar="TABLE", help="give only this table's or def's distribution")
-    parser.add_argument(
-        "--max-states", type=arguments.count, metavar="N", help="stop past this many (default: 3,000,000)"
-    )
-    parser.add_argument(
-        "--save", type=Path, metavar="FILE", help="if play can stop, save a way for `rulespec replay`"
-    )
+    arguments.add_count(parser, "--max-states", "stop past this many", 3_000_000, implied=True)
+    arguments.add_save(parser, "if play can stop, save a way")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -58,18 +54,16 @@ def run(args: argparse.Namespace) -> int:
         )
     if args.save and (play := next((stop.play for stop in found.stops.values() if stop.play), None)):
         console.save(args.save, trace_json(rules, play))
-    if args.json:
-        console.print_json(found.to_json())
-    else:
-        print("\n".join(_report(found)))
+    console.show(args.json, found.to_json, lambda: _report(found))
     return 0 if found.always_finishes else 1
 
 
 def _report(found: Odds) -> list[str]:
     from rulespec.ir import types
 
-    states = f"{found.states:,} state{'' if found.states == 1 else 's'}"
-    lines = [f"{console.paint(found.rules.title, 'bold')}: {states}, {found.play} play"]
+    lines = [
+        f"{console.paint(found.rules.title, 'bold')}: {counted(found.states, 'state')}, {found.play} play"
+    ]
     if found.steps:
         named = [("steps", found.steps, False)]
         for name, result, _ in found.rules.game.outcomes:
@@ -112,7 +106,7 @@ def _stop(rules: Program, name: str, stop: Stop) -> list[str]:
     why = "from there, such play never comes to an end" if situation.goes_on else what_is_wrong(situation)
     cause = narration.sentence(why)
     steps = len(stop.play) - 1
-    way = f"One way, in {steps:,} step{'' if steps == 1 else 's'}:" if steps else "It starts with setup:"
+    way = f"One way, in {counted(steps, 'step')}:" if steps else "It starts with setup:"
     return [f"{head} {way}", *(f"    {line}" for line in story), f"  {cause}"]
 
 
@@ -156,8 +150,7 @@ def _of_table(args: argparse.Namespace) -> int:
     if found.reads and any(result.name == args.of for result in rules.game.results):
         message = f"`{args.of}` is a result, so its odds come from playing the whole game"
         raise error("usage", message, hint="leave out `--of`, or use `rulespec simulate`")
-    if args.json:
-        console.print_json(distributions.to_json(rules, found))
-    else:
-        print("\n".join(distributions.report(rules, found)))
+    console.show(
+        args.json, lambda: distributions.to_json(rules, found), lambda: distributions.report(rules, found)
+    )
     return 1 if found.faults() else 0

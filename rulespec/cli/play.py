@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulespec.cli import arguments, console
@@ -13,8 +12,6 @@ from rulespec.output.single import occupant
 
 if TYPE_CHECKING:
     from rulespec.runtime.session import Session
-
-MAX_STEPS = 100_000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,14 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--auto", action="store_true", help="watch: every move is chosen at random")
     arguments.add_seed(parser, default=None)
-    parser.add_argument("--save", type=Path, metavar="FILE", help="save the play, for `rulespec replay`")
-    parser.add_argument(
-        "--max-steps",
-        type=arguments.count,
-        default=MAX_STEPS,
-        metavar="N",
-        help=f"stop after this many steps (default: {MAX_STEPS:,})",
-    )
+    arguments.add_save(parser, "save the play,")
+    arguments.add_count(parser, "--max-steps", "stop after this many steps", 100_000)
 
 
 def run(args: argparse.Namespace) -> int:

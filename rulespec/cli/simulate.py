@@ -6,7 +6,8 @@ import argparse
 from typing import TYPE_CHECKING
 
 from rulespec.cli import arguments, console
-from rulespec.cli.estimates import add_settings, columns, games, mishaps, settings, shown, wind_up
+from rulespec.cli.estimates import add_settings, columns, mishaps, settings, shown, wind_up
+from rulespec.reporting import counted
 
 if TYPE_CHECKING:
     from rulespec.simulation.monte_carlo import Simulation
@@ -40,16 +41,13 @@ def run(args: argparse.Namespace) -> int:
     with console.progress() as progress:
         found = simulate(rules, **vars(settings(args)), progress=progress)
     wind_up([found], args)
-    if args.json:
-        console.print_json(found.to_json())
-    else:
-        print("\n".join(_report(found, args)))
+    console.show(args.json, found.to_json, lambda: _report(found, args))
     return 1 if found.stop or not found.finished else 0
 
 
 def _report(found: Simulation, args: argparse.Namespace) -> list[str]:
     engine = "natively" if found.engine == "native" else "by the interpreter"
-    head = f"{games(found.games)} of {args.play} play, run {engine} in {found.seconds:.2f} s"
+    head = f"{counted(found.games, 'game')} of {args.play} play, run {engine} in {found.seconds:.2f} s"
     lines = [f"{console.paint(found.title, 'bold')}: {head}"]
     if found.finished and not found.stop:
         ranks = [f"{rank}%" if rank != 50 else "median" for rank in found.steps.percentiles]

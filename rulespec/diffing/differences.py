@@ -8,12 +8,11 @@ from dataclasses import replace
 from rulespec.diffing.changed_declarations import compare_declarations, compare_requires
 from rulespec.diffing.changed_rolls import compare_rolls
 from rulespec.diffing.records import Change, Differences, HouseRule, OptionChange
-from rulespec.errors import RulesError
+from rulespec.ir.program import Program
 from rulespec.lower.rules import Rules
-from rulespec.runtime.example_runs import run_example
+from rulespec.runtime.example_runs import example_failure
 from rulespec.runtime.machine import Machine
 from rulespec.syntax import tree as t
-from rulespec.text import narration
 
 
 def diff(rules: Rules, other: Rules | None = None, /) -> Differences:
@@ -60,26 +59,15 @@ def _options(standard: Rules, rules: Rules) -> Iterator[OptionChange]:
 
 def _examples(standard: Rules, rules: Rules, edited: list[Change]) -> Iterator[Change]:
     """First those that no longer hold, then those that a file added, replaced or removed."""
-    machines: dict[Rules, Machine] = {}
+    machines: dict[Program, Machine] = {}
     added = {change.name: change for change in edited}
     for name, entry in rules.stack.named.items():
-        if isinstance(entry.node, t.Example) and (reason := _failure(rules, name, machines)):
+        if isinstance(entry.node, t.Example) and (reason := example_failure(rules, name, machines)[1]):
             home = rules.home_of(name) if name in added else standard
-            if name in home.stack.named and not _failure(home, name, machines):
+            if name in home.stack.named and not example_failure(home, name, machines)[1]:
                 added.pop(name, None)
                 words = tuple(home.prose(name))
                 yield Change(name, "example", "changed", words, (), "", entry.node.place, False, reason)
             elif name in added:
                 added[name] = replace(added[name], reason=f"It fails: {reason}")
     yield from added.values()
-
-
-def _failure(rules: Rules, name: str, machines: dict[Rules, Machine]) -> str:
-    try:
-        example = rules.example(name)
-    except RulesError as failure:
-        return f"{failure.problems[0].message}."
-    if example.rules not in machines:
-        machines[example.rules] = Machine(example.rules.game)
-    run = run_example(example, machines[example.rules])
-    return narration.sentence(run.failure, capital=False) if run.place else ""

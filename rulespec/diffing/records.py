@@ -7,24 +7,22 @@ from fractions import Fraction
 from typing import Literal
 
 from rulespec.errors import Place
+from rulespec.reporting import Record
 
 How = Literal["added", "replaced", "extended", "removed", "reworded", "changed"]
 
 
 @dataclass(frozen=True)
-class HouseRule:
+class HouseRule(Record):
     """A file that only the new rules have. `words` is its prose that stands alone."""
 
     name: str
     title: str
     words: tuple[str, ...]
 
-    def to_json(self) -> dict[str, object]:
-        return {"name": self.name, "title": self.title, "words": list(self.words)}
-
 
 @dataclass(frozen=True)
-class OptionChange:
+class OptionChange(Record):
     """The values are as JSON has them, and None on the side that has no such option."""
 
     name: str
@@ -32,12 +30,9 @@ class OptionChange:
     before: object
     after: object
 
-    def to_json(self) -> dict[str, object]:
-        return {"name": self.name, "words": list(self.words), "before": self.before, "after": self.after}
-
 
 @dataclass(frozen=True)
-class Change:
+class Change(Record):
     """A declaration, or a case such as `worth.bunko`, that is not as it was.
 
     `before` are the paragraphs that left the book and `after` those that came. `source` is the title of
@@ -56,22 +51,14 @@ class Change:
     reason: str = ""
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "name": self.name,
-            "kind": self.kind,
-            "change": self.change,
-            "before": list(self.before),
-            "after": list(self.after),
-            "source": self.source or None,
-            "file": self.place and self.place.file,
-            "line": self.place and self.place.line,
-            "code": self.code,
-            "reason": self.reason or None,
-        }
+        found, place = super().to_json(), self.place
+        del found["place"]
+        where = {"file": place and place.file, "line": place and place.line}
+        return found | {"source": self.source or None, "reason": self.reason or None, **where}
 
 
 @dataclass(frozen=True)
-class RollChange:
+class RollChange(Record):
     """Rolls that were worth `before` and are worth `after`: always, or only `when`.
 
     Where the order of the dice makes no difference, a roll is listed once, in rising order.
@@ -83,24 +70,20 @@ class RollChange:
     when: str = ""
 
     def to_json(self) -> dict[str, object]:
-        rolls = [list(roll) for roll in self.rolls]
-        return {"rolls": rolls, "before": self.before, "after": self.after, "when": self.when or None}
+        return super().to_json() | {"when": self.when or None}
 
 
 @dataclass(frozen=True)
-class Chance:
+class Chance(Record):
     """How likely one roll is to be worth this, at the start of the game."""
 
     worth: str
     before: Fraction
     after: Fraction
 
-    def to_json(self) -> dict[str, object]:
-        return {"worth": self.worth, "before": str(self.before), "after": str(self.after)}
-
 
 @dataclass(frozen=True)
-class RollTable:
+class RollTable(Record):
     """A table that scores a roll differently.
 
     Other dice cannot be compared roll by roll, so they have `chances` instead of `rolls`. Unless `exact`,
@@ -113,18 +96,9 @@ class RollTable:
     chances: tuple[Chance, ...] = ()
     exact: bool = True
 
-    def to_json(self) -> dict[str, object]:
-        return {
-            "name": self.name,
-            "words": list(self.words),
-            "rolls": [found.to_json() for found in self.rolls],
-            "chances": [found.to_json() for found in self.chances],
-            "exact": self.exact,
-        }
-
 
 @dataclass(frozen=True)
-class Differences:
+class Differences(Record):
     """How the rules called `title` differ from those called `standard`. False if they do not."""
 
     title: str
@@ -140,13 +114,5 @@ class Differences:
         return any((self.options, self.rules, self.rolls, self.examples, self.promises))
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "game": self.title,
-            "standard": self.standard,
-            "house_rules": [found.to_json() for found in self.house_rules],
-            "options": [found.to_json() for found in self.options],
-            "rules": [found.to_json() for found in self.rules],
-            "rolls": [found.to_json() for found in self.rolls],
-            "examples": [found.to_json() for found in self.examples],
-            "promises": [found.to_json() for found in self.promises],
-        }
+        found = super().to_json()
+        return {"game": found.pop("title"), **found}

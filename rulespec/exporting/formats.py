@@ -6,13 +6,13 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from rulespec.errors import did_you_mean, error
 from rulespec.ir.program import Program
 from rulespec.output.sealed import BLANK_SEAL, make_sure_free, sealed, write_files
+from rulespec.reporting import Progress, silent
 from rulespec.runtime.session import Session, player_of
 
 FORMATS = ("smtlib", "prism", "itf")
@@ -44,13 +44,13 @@ def export(
     seed: int = 0,
     max_steps: int = 100_000,
     max_states: int = 50_000,
-    progress: Callable[[str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Export:
     """`itf` takes a session, or else plays a game at random. `output` is a file, or for `smtlib` a folder.
 
     Raises `RulesError`, and writes nothing, if a file in the way is not an untouched export.
     """
-    path, tell = None if output is None else Path(output), progress or (lambda text: None)
+    path, tell = None if output is None else Path(output), progress or silent
     if to not in FORMATS:
         raise error(
             "usage", f"there is no format `{to}`", hint=did_you_mean(to, FORMATS) or ", ".join(FORMATS)
@@ -79,7 +79,7 @@ def export(
     return Export(to, text, (path,) if path else None, tuple(notes))
 
 
-def _smtlib(rules: Program, folder: Path | None, progress: Callable[[str], None]) -> Export:
+def _smtlib(rules: Program, folder: Path | None, progress: Progress) -> Export:
     from rulespec.checking.obligations import smtlib_files
 
     if folder and folder.exists() and not folder.is_dir():

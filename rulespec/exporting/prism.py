@@ -7,7 +7,7 @@ import json
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -16,6 +16,7 @@ from rulespec.ir.program import Program
 from rulespec.markov.space import graph as g
 from rulespec.markov.space.search import TooMany, explore
 from rulespec.output.sealed import BLANK_SEAL, sealed
+from rulespec.reporting import Progress
 
 _LARGEST = 2**31 - 1
 _ENDINGS = {"finished": g.FINISHED, "stuck": g.STUCK, "clash": g.CLASH, "fault": g.FAULT}
@@ -73,7 +74,7 @@ class _Column:
         return f"  {self.name} : {span} init {self.at(first)};" + (f" // {self.note}" if self.note else "")
 
 
-def prism_text(rules: Program, limit: int, progress: Callable[[str], None] | None = None) -> str:
+def prism_text(rules: Program, limit: int, progress: Progress | None = None) -> str:
     """Raises `RulesError` if the game has more than `limit` states."""
     try:
         graph = explore(rules.game, limit, progress)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,6 +17,7 @@ from rulespec.markov.solving.sides import sides_of
 from rulespec.markov.solving.strategy_iteration import best_choices
 from rulespec.markov.space.paths import shortest_play
 from rulespec.markov.space.search import MAX_STATES, Engine, TooMany, explore
+from rulespec.reporting import Progress, silent
 from rulespec.runtime.machine import Machine
 from rulespec.runtime.traces import trace_json
 
@@ -78,7 +79,7 @@ def odds(
     *,
     play: Play = "random",
     max_states: int = MAX_STATES,
-    progress: Callable[[str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Odds:
     """Build every reachable state, and solve for the game's length and each result.
 
@@ -89,14 +90,14 @@ def odds(
         raise error("usage", f"`play` must be `random` or `best`, not `{play}`")
     if max_states < 1:
         raise error("usage", "`max_states` must be 1 or more")
-    return work_out(rules, play, max_states, progress or (lambda _: None))
+    return work_out(rules, play, max_states, progress or silent)
 
 
 def work_out(
     rules: Program,
     play: Play = "random",
     max_states: int = MAX_STATES,
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Progress = silent,
     engine: Engine = "either",
     fractions: bool = True,
 ) -> Odds:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Callable, Iterator
 
+from rulespec.decoding import width_of
 from rulespec.errors import RulesError
 from rulespec.ir.core import State
 from rulespec.ir.program import Program
@@ -43,15 +43,15 @@ def text_lines(drawing: Drawing) -> list[str]:
     for (_, x), (words, span) in sorted(entries.items(), key=lambda entry: entry[1][1]):
         taken = range(x - left, x - left + span)
         # A column is as wide as all the others unless it must be wider, so that a board keeps its shape.
-        if span == 1 and _width(words) <= 3:
-            widths = [max(width, _width(words) + _GAP) for width in widths]
-        while sum(widths[column] for column in taken) < _width(words) + _GAP:
+        if span == 1 and width_of(words) <= 3:
+            widths = [max(width, width_of(words) + _GAP) for width in widths]
+        while sum(widths[column] for column in taken) < width_of(words) + _GAP:
             widths[min(taken, key=widths.__getitem__)] += 1
     rows: dict[int, str] = {}
     for (y, x), (words, span) in sorted(entries.items()):
-        start = sum(widths[: x - left]) + (sum(widths[x - left :][:span]) - _GAP - _width(words)) // 2
+        start = sum(widths[: x - left]) + (sum(widths[x - left :][:span]) - _GAP - width_of(words)) // 2
         row = rows.get(y, "")
-        rows[y] = row + " " * max(bool(row), start - _width(row)) + words
+        rows[y] = row + " " * max(bool(row), start - width_of(row)) + words
     key = [
         f"{_token(shapes[0])}  {words}" for words, shapes in drawing.key().items() if shapes[0].kind == "mark"
     ]
@@ -85,9 +85,3 @@ def _token(shape: Shape) -> str:
         return _SIGNS[shape.sign]
     words = "".join(letter for letter in shape.text if letter.isprintable())
     return words or ("@" if shape.kind == "piece" else ".")
-
-
-def _width(words: str) -> int:
-    return sum(
-        0 if unicodedata.combining(x) else 1 + (unicodedata.east_asian_width(x) in "WF") for x in words
-    )

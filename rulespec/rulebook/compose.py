@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rulespec.checking.report import Report
 from rulespec.link import voices
 from rulespec.link.stack import Entry
 from rulespec.lower.rules import Rules
+from rulespec.reporting import Progress, silent
 from rulespec.rulebook import appendix, differences_page, english, passages
 from rulespec.rulebook.chapters import Chapter, Writer, states_its_value
 from rulespec.rulebook.document import (
@@ -39,9 +40,7 @@ _LONGEST_TITLE = 50
 _PLAY = (t.Setup, t.Rule, t.Move, t.StepDeclaration, t.Finish, t.Result, t.Dice, t.Picture)
 
 
-def compose(
-    rules: Rules, report: Report, draft: bool = False, progress: Callable[[str], None] = lambda text: None
-) -> Rulebook:
+def compose(rules: Rules, report: Report, draft: bool = False, progress: Progress = silent) -> Rulebook:
     gallery = Gallery(rules)
     plan = outline(rules)
     writer = Writer(rules, gallery)

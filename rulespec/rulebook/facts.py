@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import cast
 
 from rulespec.cache import Cache, code_stamp
@@ -11,6 +11,7 @@ from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.lower.rules import Rules
+from rulespec.reporting import Progress
 from rulespec.rulebook import english, paraphrase
 from rulespec.rulebook.document import Box, Inline, Link, Printout, Strong, paragraph
 from rulespec.syntax import tree as t
@@ -19,9 +20,7 @@ GAMES = 200
 _MAX_STEPS = 20_000
 
 
-def facts(
-    rules: Rules, needs: Sequence[str], printouts: Sequence[Printout], progress: Callable[[str], None]
-) -> list[Box]:
+def facts(rules: Rules, needs: Sequence[str], printouts: Sequence[Printout], progress: Progress) -> list[Box]:
     lines: dict[str, list[Inline]] = {}
     if players := _players(rules):
         lines["Players"] = [players]
@@ -59,7 +58,7 @@ def _players(rules: Rules) -> str:
     return f"{count}." if count else ""
 
 
-def _length(rules: Rules, progress: Callable[[str], None]) -> str:
+def _length(rules: Rules, progress: Progress) -> str:
     finished, low, middle, high = _lengths(rules, progress)
     if not finished:
         return ""
@@ -92,7 +91,7 @@ def _about(count: int) -> str:
     return f"{round(count, 2 - len(str(count))):,}"
 
 
-def _lengths(rules: Rules, progress: Callable[[str], None]) -> list[int]:
+def _lengths(rules: Rules, progress: Progress) -> list[int]:
     """How many games finished, and three percentiles of their length. The games are always the same ones."""
     cache = Cache("books")
     texts = [file.text for file in rules.stack.files]

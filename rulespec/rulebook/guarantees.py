@@ -48,15 +48,8 @@ def guarantees(rules: Rules, report: Report, wording: Wording) -> list[Block]:
                 said or _told(wording, entry),
                 *([Faint(passages.label(entry.origin))] * bool(entry.origin.parents)),
             )
-        rows.append(
-            (
-                words,
-                (
-                    Strong(finding.label.capitalize()),
-                    *([Faint(_UNTIL_PLAY_STOPS)] * finding.until_play_stops),
-                ),
-            )
-        )
+        caveat = [Faint(_UNTIL_PLAY_STOPS)] * finding.until_play_stops
+        rows.append((words, (Strong(finding.label.capitalize()), *caveat)))
     used = {finding.label.capitalize() for finding in shown}
     key = [
         part

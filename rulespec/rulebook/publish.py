@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from rulespec.errors import Problem, RulesError, error
 from rulespec.lower.rules import Rules
 from rulespec.output.folder import save
 from rulespec.pictures.lints import picture_problems
+from rulespec.reporting import Progress, silent
 from rulespec.rulebook import english, markdown, site
 from rulespec.rulebook import pdf as printing
 from rulespec.rulebook.compose import compose
@@ -30,6 +31,12 @@ class Book:
     pdfs: tuple[Path, ...]
     reports: tuple[Report, ...]
     warnings: tuple[Problem, ...]
+    draft: bool = False
+
+    def to_json(self) -> dict[str, object]:
+        written = {"site": str(self.site), "pdfs": list(map(str, self.pdfs)), "draft": self.draft}
+        games, warnings = ([each.to_json() for each in listed] for listed in (self.reports, self.warnings))
+        return {**written, "games": games, "warnings": warnings}
 
 
 class Refused(RulesError):
@@ -48,7 +55,7 @@ def book(
     draft: bool = False,
     paper: str = "a4",
     quick: bool = False,
-    progress: Callable[[str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Book:
     """Write the book of one game, or one site for several, as a MkDocs project in `folder`, and build it.
 
@@ -57,7 +64,7 @@ def book(
     way is not the last book's own.
     """
     games = [rules] if isinstance(rules, Rules) else list(rules)
-    folder, paper, tell = Path(folder), paper.lower(), progress or (lambda text: None)
+    folder, paper, tell = Path(folder), paper.lower(), progress or silent
     if not games or not all(isinstance(game, Rules) for game in games):
         raise error("usage", "a book needs one or more loaded games", hint="get each from `rulespec.load`")
     if paper not in printing.PAPERS:
@@ -87,7 +94,7 @@ def book(
     warnings += [_left(folder / name) for name in left]
     paths = [*loose, *(f"docs/{name}/{file}" for name, own in pdfs.items() if name for file in own)]
     made = tuple(folder / path for path in paths)
-    return Book(folder, folder / "site" / "index.html", made, reports, tuple(dict.fromkeys(warnings)))
+    return Book(folder, folder / "site" / "index.html", made, reports, tuple(dict.fromkeys(warnings)), draft)
 
 
 def _refusal(report: Report) -> Problem:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-from rulespec.errors import Place, did_you_mean, error
+from rulespec.errors import Place, RulesError, did_you_mean, error
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.core import State
@@ -141,3 +141,15 @@ class _ByName(Scripted):
         if name not in self.last and len(fitting) == 1:
             return fitting[0]
         raise Misfit(f"this draws `{name}`, so it needs `with {name} = ...`")
+
+
+def example_failure(rules: Program, name: str, machines: dict[Program, Machine]) -> tuple[Place | None, str]:
+    """Where and why it fails, if it does; no place if it no longer fits. Equal rules share a machine."""
+    try:
+        example = rules.example(name)
+    except RulesError as failure:
+        return None, f"{failure.problems[0].message}."
+    if example.rules not in machines:
+        machines[example.rules] = Machine(example.rules.game)
+    run = run_example(example, machines[example.rules])
+    return run.place, narration.sentence(run.failure, capital=False) if run.place else ""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from rulespec.ir import core as c
 from rulespec.ir.play import Step
 from rulespec.ir.program import Program
+from rulespec.reporting import Record
 from rulespec.runtime.machine import Machine, Situation
 from rulespec.runtime.monitor import Monitor
 from rulespec.runtime.outcomes import outcomes
@@ -19,15 +20,12 @@ _TRAP_OUTCOMES = 20_000
 
 
 @dataclass(frozen=True)
-class Flaw:
+class Flaw(Record):
     """A check that the play breaks, and the step after which it first does."""
 
     check: str
     step: int
     message: str
-
-    def to_json(self) -> dict[str, object]:
-        return {"check": self.check, "step": self.step, "message": self.message}
 
 
 def review(rules: Program, machine: Machine, steps: Iterable[Step]) -> tuple[list[Flaw], dict[str, int]]:

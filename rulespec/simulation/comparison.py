@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from rulespec.errors import error
 from rulespec.ir.program import Program
+from rulespec.reporting import Progress
 from rulespec.simulation import monte_carlo
 from rulespec.simulation.monte_carlo import GAMES, MAX_STEPS, Settings, Simulation
 from rulespec.simulation.tally import Estimate, Tally, as_float, critical_value
@@ -90,19 +91,9 @@ class Comparison:
                 if own := self.figure(game, result):
                     found = self.difference(game, result)
                     gap = found.figure if found else Estimate(None)
-                    yield [
-                        *(
-                            name,
-                            result or "steps",
-                            run.games,
-                            run.unfinished,
-                            own.mean,
-                            own.stderr,
-                            own.low,
-                            own.high,
-                        ),
-                        *(gap.mean, gap.low, gap.high, str(found.real).lower() if found else None),
-                    ]
+                    played = [name, result or "steps", run.games, run.unfinished]
+                    gaps = [gap.mean, gap.low, gap.high, str(found.real).lower() if found else None]
+                    yield [*played, own.mean, own.stderr, own.low, own.high, *gaps]
 
 
 def compare(
@@ -113,7 +104,7 @@ def compare(
     engine: str = "native",
     play: str | Sequence[str] = "random",
     max_steps: int = MAX_STEPS,
-    progress: Callable[[str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Comparison:
     """Measure games against the first. Give them one by one, in a list, or by name; titles serve as names.
 
@@ -152,18 +143,12 @@ def compare(
 def _named(given: Sequence[Program | Sequence[Program] | Mapping[str, Program]]) -> dict[str, Program]:
     found: dict[str, Program] = {}
     for group in given:
-        listed = (
-            group.values()
-            if isinstance(group, Mapping)
-            else group
-            if isinstance(group, Sequence)
-            else [group]
-        )
+        games = group.values() if isinstance(group, Mapping) else group
+        listed = list(games) if isinstance(games, Iterable) else [games]
         if not all(isinstance(rules, Program) for rules in listed):
             raise error("usage", "only loaded games can be compared", hint="get each from `rulespec.load`")
-        for name, rules in (
-            group.items() if isinstance(group, Mapping) else ((own.title, own) for own in listed)
-        ):
+        names = group if isinstance(group, Mapping) else [own.title for own in listed]
+        for name, rules in zip(names, listed, strict=True):
             found[f"{name} ({len(found) + 1})" if name in found else name] = rules
     if len(found) < 2:
         raise error("usage", "it takes two games or more to compare")

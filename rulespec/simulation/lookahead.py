@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
@@ -18,6 +18,7 @@ from rulespec.errors import did_you_mean, error
 from rulespec.ir import build, traversal, types
 from rulespec.ir import core as c
 from rulespec.ir.types import NUMBER, Scalar
+from rulespec.reporting import Progress
 from rulespec.runtime.autoplay import FINISHED, Lookahead, Plan, Sampling
 from rulespec.simulation.batches import Batches
 from rulespec.simulation.tally import Rows
@@ -40,7 +41,7 @@ _KNOTS = 4
 
 
 def plan_for(
-    game: c.Game, play: str | Sequence[str], jobs: int, progress: Callable[[str], None]
+    game: c.Game, play: str | Sequence[str], jobs: int, progress: Progress
 ) -> tuple[Plan, list[str]]:
     """The plan in which each seat has the player that `play` names, and any notes for the user."""
     names = [name.strip() for name in play.split(",")] if isinstance(play, str) else list(play)

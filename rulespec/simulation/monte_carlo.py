@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rulespec.errors import did_you_mean, error
 from rulespec.ir import types
 from rulespec.ir.program import Program
+from rulespec.reporting import Progress, silent
 from rulespec.runtime.autoplay import STOPPED, Autoplay
 from rulespec.runtime.review import what_is_wrong
 from rulespec.runtime.traces import trace_json
@@ -103,7 +104,7 @@ def simulate(
     engine: str = "native",
     play: str | Sequence[str] = "random",
     max_steps: int = MAX_STEPS,
-    progress: Callable[[str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Simulation:
     """Play `games` games on `jobs` cores. One seed gives the same games, whatever the engine or the cores.
 
@@ -114,10 +115,8 @@ def simulate(
     return run(rules, settings, Tally(len(rules.game.outcomes)), progress)
 
 
-def run(
-    rules: Program, settings: Settings, tally: Tally, progress: Callable[[str], None] | None
-) -> Simulation:
-    progress = progress or (lambda text: None)
+def run(rules: Program, settings: Settings, tally: Tally, progress: Progress | None) -> Simulation:
+    progress = progress or silent
     jobs = min(settings.jobs or cores(), cores())
     plan, notes = plan_for(rules.game, settings.play, jobs, progress)
     progress(f"{rules.title}: getting ready")

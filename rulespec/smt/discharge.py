@@ -9,7 +9,7 @@ from rulespec.smt.goals import Obligation
 from rulespec.smt.permutations import with_differences
 from rulespec.smt.refine import Attempt, Guesser, Refinement
 from rulespec.smt.slicing import Slicer, Subjects
-from rulespec.smt.solver import Session
+from rulespec.smt.solver import Solver
 from rulespec.smt.terms import Term, within
 from rulespec.smt.vcgen import Transition, TransitionSystem
 
@@ -88,11 +88,11 @@ class Discharge(Attempt):
             # The same question about another player or piece has the same outline, and is not asked again.
             question = self.subjects.outline(terms), tuple(map(on.index, switches))
             if question not in self._answers:
-                session = Session(self.workspace, Script(True, self.subjects.hider(terms)))
+                solver = Solver(self.workspace, Script(True, self.subjects.hider(terms)))
                 for term, switch in zip(terms, [None, *switches], strict=True):
-                    session.state(term, switch)
-                refuted = session.ask(on, _SLICE_WORK) == "impossible"
-                self._answers[question] = session.needed(on) if refuted else None
+                    solver.state(term, switch)
+                refuted = solver.ask(on, _SLICE_WORK) == "impossible"
+                self._answers[question] = solver.needed(on) if refuted else None
                 self._slices[way] += 1
             if (needed := self._answers[question]) is not None:
                 taken = [on[position] for position in needed]

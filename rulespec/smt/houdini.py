@@ -7,11 +7,12 @@ done again. So at the end, whatever a proof rests on is itself proved.
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from rulespec.ir import core as c
 from rulespec.ir import traversal
+from rulespec.reporting import Progress, silent
 from rulespec.smt import jobs
 from rulespec.smt.goals import (
     CTI,
@@ -45,7 +46,7 @@ class Induction:
         subject: Subject,
         pool: Pool,
         deadline: float | None = None,
-        progress: Callable[[str], None] = lambda text: None,
+        progress: Progress = silent,
     ) -> None:
         self.subject = subject
         self.pool = pool

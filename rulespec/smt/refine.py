@@ -14,7 +14,7 @@ from rulespec.smt.encoding import Script
 from rulespec.smt.goals import CTI, EACH_STATE, Goal, Obligation
 from rulespec.smt.permutations import with_differences
 from rulespec.smt.slicing import is_lookup
-from rulespec.smt.solver import Session, Workspace
+from rulespec.smt.solver import Solver, Workspace
 from rulespec.smt.terms import Term, TooLarge, within
 from rulespec.smt.valuation import Valuation
 from rulespec.smt.vcgen import Fact, Source, Transition, TransitionSystem
@@ -81,7 +81,7 @@ class Refinement:
         self.transition = transition
         self.facts = facts
         self.calm: list[Term] = []
-        self.sessions: dict[Form, tuple[Session, set[object]]] = {}
+        self.solvers: dict[Form, tuple[Solver, set[object]]] = {}
 
     def refute(self, breach: Term, forms: Sequence[Form], depth: int = 0) -> None:
         """No one form always wins, so each gets a brief try before any gets a long one.
@@ -103,7 +103,7 @@ class Refinement:
                 if attempt.cases <= _MOST_CASES:
                     for part in parts:
                         # What the solver was told of the harder breach would only slow it down.
-                        self.sessions.clear()
+                        self.solvers.clear()
                         self.refute(part, waiting, depth + 1)
                     return
             for form in list(waiting):
@@ -124,43 +124,43 @@ class Refinement:
             attempt.assumed = [goal for goal in attempt.assumed if goal not in idle]
             self.facts[:] = [fact for fact in self.facts if fact.source not in idle]
 
-    def _session(self, form: Form, breach: Term) -> tuple[Session, list[object]]:
-        """The session for a form with all that is known so far, and the switches of the facts in it.
+    def _solver(self, form: Form, breach: Term) -> tuple[Solver, list[object]]:
+        """The solver for a form with all that is known so far, and the switches of the facts in it.
 
         That no fault came first is left out until the solver finds a case that denies it.
         """
-        if form not in self.sessions:
+        if form not in self.solvers:
             script = Script(form.bits, None if form.lookups else is_lookup)
-            self.sessions[form] = Session(self.attempt.workspace, script), set()
-        session, stated = self.sessions[form]
+            self.solvers[form] = Solver(self.attempt.workspace, script), set()
+        solver, stated = self.solvers[form]
         wanted = [fact for fact in self.facts if not fact.is_calm or fact.term in self.calm]
         for term, switch in [(breach, breach), *wanted, *((lemma, None) for lemma in self.attempt.lemmas)]:
             if (term, switch) not in stated:
                 stated.add((term, switch))
-                session.state(term, switch)
-        return session, [source for source in dict.fromkeys(fact.source for fact in wanted) if source]
+                solver.state(term, switch)
+        return solver, [source for source in dict.fromkeys(fact.source for fact in wanted) if source]
 
     def _try(self, breach: Term, form: Form, work: int) -> bool | None:
         """True if the breach is impossible, False if this form cannot tell, and None if the work ran out."""
         attempt = self.attempt
         while True:
-            session, on = self._session(form, breach)
-            reply = session.ask([breach, *on], work)
+            solver, on = self._solver(form, breach)
+            reply = solver.ask([breach, *on], work)
             if reply == "unknown":
                 attempt.toil += work
                 return None
             if reply == "impossible":
-                attempt.use(self._fewest(session, breach, on, work))
+                attempt.use(self._fewest(solver, breach, on, work))
                 return True
-            if not form.lookups and any(map(is_lookup, session.script.unknowns)):
+            if not form.lookups and any(map(is_lookup, solver.script.unknowns)):
                 return False
-            valuation = Valuation(self.system.evaluation, session.values())
+            valuation = Valuation(self.system.evaluation, solver.values())
             obligation = attempt.obligation
             if attempt.guess and (obligation.stage == "setup" or attempt.guess.hopeless(obligation.goal)):
                 attempt.guess = None
             if attempt.guess and not valuation.lemmas():
                 sample = attempt.guess.nearest(self._cti(breach, valuation))
-                valuation = self._nearer(session, [breach, *on], sample, work) or valuation
+                valuation = self._nearer(solver, [breach, *on], sample, work) or valuation
             if lemmas := [lemma for lemma in valuation.lemmas() if lemma not in attempt.lemmas]:
                 attempt.lemmas += lemmas
                 if len(attempt.lemmas) > _MOST_LEMMAS:
@@ -174,9 +174,7 @@ class Refinement:
             else:
                 self._guess(self._cti(breach, valuation))
 
-    def _nearer(
-        self, session: Session, on: list[object], sample: State | None, work: int
-    ) -> Valuation | None:
+    def _nearer(self, solver: Solver, on: list[object], sample: State | None, work: int) -> Valuation | None:
         """The same breach from a state that differs little from a reachable one.
 
         The solver's own choice is odd in many ways, and a helper that rules out any of them is no help.
@@ -188,25 +186,25 @@ class Refinement:
         for variable, row in system.fixed(sample).items():
             for cell, value in zip(system.before[variable].cells, row.cells, strict=True):
                 pins.append(pin := (cell, value))
-                if pin not in session.switches:
-                    session.state(system.terms.equal(cell, value), pin)
+                if pin not in solver.switches:
+                    solver.state(system.terms.equal(cell, value), pin)
         for _ in range(_MOST_UNPINNINGS):
-            reply = session.ask([*on, *pins], work)
+            reply = solver.ask([*on, *pins], work)
             if reply != "impossible":
-                return Valuation(system.evaluation, session.values()) if reply == "possible" else None
-            at_odds = set(session.needed(pins))
+                return Valuation(system.evaluation, solver.values()) if reply == "possible" else None
+            at_odds = set(solver.needed(pins))
             pins = [pin for position, pin in enumerate(pins) if position not in at_odds]
         return None
 
-    def _fewest(self, session: Session, breach: Term, on: list[object], work: int) -> list[object]:
+    def _fewest(self, solver: Solver, breach: Term, on: list[object], work: int) -> list[object]:
         """Each new helper must be proved in its turn, so those that can go do, the latest first."""
-        needed = [on[position] for position in session.needed(on)]
+        needed = [on[position] for position in solver.needed(on)]
         old = self.attempt.obligation.assumed
         for source in needed[::-1]:
             if isinstance(source, Goal) and source not in old and source not in self.attempt.used:
                 rest = [other for other in needed if other != source]
-                if source in needed and session.ask([breach, *rest], work // 4) == "impossible":
-                    needed = [rest[position] for position in session.needed(rest)]
+                if source in needed and solver.ask([breach, *rest], work // 4) == "impossible":
+                    needed = [rest[position] for position in solver.needed(rest)]
         return needed
 
     def _guess(self, cti: CTI) -> None:

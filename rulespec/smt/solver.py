@@ -43,7 +43,7 @@ class Workspace:
         return z3.Context()
 
 
-class Session:
+class Solver:
     """A growing script. A statement may have a switch, and counts only in the questions that switch it on."""
 
     def __init__(self, workspace: Workspace, script: Script) -> None:

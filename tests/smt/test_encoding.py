@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from rulespec.smt.case_split import split
 from rulespec.smt.encoding import Script
-from rulespec.smt.solver import Session, Workspace
+from rulespec.smt.solver import Solver, Workspace
 from rulespec.smt.terms import Terms
 
 OPERATIONS = {
@@ -47,22 +47,22 @@ def grow(terms, draw, made):
 def test_a_term_has_just_its_true_value(bits, data):
     terms = Terms()
     terms.allowance = 10**6
-    session = Session(WORKSPACE, Script(bits))
+    solver = Solver(WORKSPACE, Script(bits))
     small = st.integers(-9, 9) | st.sampled_from([-129, -128, 127, 128, 255, 256, 2**70])
     made = [(terms.number(value), value) for value in data.draw(st.lists(small, min_size=1, max_size=2))]
     for _ in range(3):
         low, value, high = sorted(data.draw(st.tuples(small, small, small)))
         unknown = terms.unknown("x", (low, data.draw(st.sampled_from([high, high, high, None]))))
-        session.state(terms.equal(unknown, terms.number(value)))
+        solver.state(terms.equal(unknown, terms.number(value)))
         made.append((unknown, value))
     for _ in range(5):
         made.append(grow(terms, data.draw, made))
         term, value = made[-1]
         assert (term.low is None or term.low <= value) and (term.high is None or value <= term.high)
     formula = terms.all(terms.equal(term, terms.number(value)) for term, value in made[-2:])
-    session.state(terms.negation(terms.any(split(terms, formula) or [formula])), "lost in the split")
-    assert session.ask(["lost in the split"], 10**7) != "possible"
-    session.state(terms.all(terms.equal(term, terms.number(value)) for term, value in made), "right")
-    session.state(terms.any(terms.negation(terms.equal(t, terms.number(v))) for t, v in made), "wrong")
-    assert session.ask(["right"], 10**7) != "impossible"
-    assert session.ask(["wrong"], 10**7) != "possible"
+    solver.state(terms.negation(terms.any(split(terms, formula) or [formula])), "lost in the split")
+    assert solver.ask(["lost in the split"], 10**7) != "possible"
+    solver.state(terms.all(terms.equal(term, terms.number(value)) for term, value in made), "right")
+    solver.state(terms.any(terms.negation(terms.equal(t, terms.number(v))) for t, v in made), "wrong")
+    assert solver.ask(["right"], 10**7) != "impossible"
+    assert solver.ask(["wrong"], 10**7) != "possible"

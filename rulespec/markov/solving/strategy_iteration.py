@@ -19,6 +19,7 @@ from rulespec.markov.solving.rational import solve_exactly, too_large_for_fracti
 from rulespec.markov.solving.value_iteration import chances_matrix, rough_worth
 from rulespec.markov.space import graph as g
 from rulespec.markov.space.graph import Array
+from rulespec.reporting import Progress
 
 # Without fractions, moves whose worth differs by less than this are equally good.
 TIE = 1e-13
@@ -31,7 +32,7 @@ class _NoFractions(Exception):
 
 
 def best_choices(
-    graph: g.Graph, side: Array, prize: Array, progress: Callable[[str], None], fractions: bool = True
+    graph: g.Graph, side: Array, prize: Array, progress: Progress, fractions: bool = True
 ) -> tuple[Array, bool]:
     """Whether each choice is among its node's best, and whether that was decided exactly.
 
@@ -55,7 +56,7 @@ def best_choices(
 
 
 class _Contest:
-    def __init__(self, graph: g.Graph, side: Array, prize: Array, progress: Callable[[str], None]) -> None:
+    def __init__(self, graph: g.Graph, side: Array, prize: Array, progress: Progress) -> None:
         self.graph = graph
         self.side = side
         self.prize = prize

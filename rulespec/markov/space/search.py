@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -15,6 +14,7 @@ from rulespec.markov.space.expand_vector import VectorExpander
 from rulespec.markov.space.lanes import Crowded
 from rulespec.markov.space.size_estimate import Scouts, endless_counter
 from rulespec.markov.space.store import StateStore, TooLarge, matrix
+from rulespec.reporting import Progress, silent
 from rulespec.runtime.machine import Machine
 
 MAX_STATES = 3_000_000
@@ -40,7 +40,6 @@ _SEND_SCOUTS = 20_000
 _SCOUT_STEPS_PER_STATE = 8
 
 Engine = Literal["either", "batches", "interpreter"]
-Progress = Callable[[str], None]
 
 
 class TooMany(Exception):
@@ -60,7 +59,7 @@ def explore(
     """Raises `TooMany`. Every engine gives the same graph, but for the numbering."""
     with np.errstate(divide="ignore"):
         try:
-            return _Search(game, limit, engine).run(progress or (lambda _: None))
+            return _Search(game, limit, engine).run(progress or silent)
         except Crowded as crowded:
             what = f"a step that can come out in more than {crowded.most:,} ways"
             raise TooMany(what, "or spread its draws over several steps") from None
