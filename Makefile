@@ -41,10 +41,10 @@ bench: $(VENV)/.installed-dev ## Measure speed and memory, each beside its basel
 prove-library: $(VENV)/.installed ## Prove every game and house rule of the library and the examples
 	$(RULESPEC) check rulespec/library examples $(FLAGS)
 
-mutants: $(VENV)/.installed-dev ## Hold the prover to long testing on mutants of the games
+mutants: $(VENV)/.installed-dev ## Compare the prover with long testing on mutants of the games
 	$(BIN)/python -m tools.mutate $(FLAGS)
 
-generated: $(VENV)/.installed-dev ## Hold the prover to exhaustive search on 10,000 generated games
+generated: $(VENV)/.installed-dev ## Compare the prover with exhaustive search on 10,000 generated games
 	$(BIN)/python -m tools.generated_games --games 10000 $(FLAGS)
 
 docs: $(VENV)/.installed-dev ## Build the manual, with the rulebooks, in site/
@@ -56,7 +56,7 @@ docs: $(VENV)/.installed-dev ## Build the manual, with the rulebooks, in site/
 vsix: ## Test and pack the VS Code extension (needs Node.js 20 or later)
 	cd editors/vscode && npm install && npm test && npm run package
 
-clean: ## Remove everything that these targets built, but for the virtual environment
+clean: ## Remove everything that these targets built, except the virtual environment
 	rm -rf build dist site docs/rulebooks editors/vscode/dist editors/vscode/*.vsix
 
 # Debian's Python cannot put pip into an environment until python3-venv is installed, but its own pip can.

@@ -26,6 +26,7 @@ validation:
 nav:
   - Home: index.md
   - tutorial.md
+  - new-game.md
   - Writing rules:
       - house-rules.md
       - gallery.md
@@ -45,4 +46,6 @@ nav:
       - errors.md
       - traces.md
       - limits.md
+      - releases.md
+      - measurements.md
       - architecture.md

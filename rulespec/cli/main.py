@@ -19,7 +19,7 @@ from rulespec.version import VERSION
 COMMANDS = {
     "check": ("check", "run the examples, test and prove"),
     "play": ("play", "play at the terminal, or watch"),
-    "replay": ("replay", "tell a saved trace step by step"),
+    "replay": ("replay", "show a saved trace step by step"),
     "simulate": ("simulate", "estimate the results from many games"),
     "odds": ("odds", "compute the results over all states"),
     "compare": ("compare", "set two or more games' results side by side"),

@@ -48,10 +48,10 @@ def test_every_command_line_parses(page):
                 assert build_parser(words[:1]).parse_args(words).command == words[0]
 
 
-def test_the_tutorial_gives_what_it_says(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def follow(page, cli):
+    """Do as a tutorial says, in the working folder. Gives each command with its exit code."""
     ran = []
-    for block in blocks(ROOT / "docs" / "tutorial.md"):
+    for block in blocks(ROOT / "docs" / page):
         if block.file:
             file = Path(block.file)
             file.write_text(block.text, encoding="utf-8")
@@ -64,7 +64,19 @@ def test_the_tutorial_gives_what_it_says(cli, tmp_path, monkeypatch):
             assert _fits(shown, (out + err).replace("\\", "/")), f"{words} printed:\n{out}{err}"
             assert "warning[" not in err
             ran.append((words[0], code))
-    assert ran == [
+    return ran
+
+
+def test_the_tutorial_for_a_new_game_gives_what_it_says(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ran = follow("new-game.md", cli)
+    assert ran == [("play", 1), ("check", 1), ("check", 1), ("check", 0), ("odds", 0), ("book", 0)]
+    assert "you lose your turn" in Path("puddles_book/site/index.html").read_text(encoding="utf-8")
+
+
+def test_the_tutorial_for_a_house_rule_gives_what_it_says(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert follow("tutorial.md", cli) == [
         ("new", 0), ("check", 2), ("check", 1), ("replay", 0), ("check", 0), ("diff", 0), ("compare", 0),
         ("book", 0),
     ]  # fmt: skip
