@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 import rulespec
-from rulespec.native.compiled import Program
+from rulespec.native.compiled import CompiledPlan
 from rulespec.runtime.autoplay import Plan
 from rulespec.simulation.monte_carlo import simulate
 from rulespec.workers import cores
@@ -94,7 +94,7 @@ def compiling():
         times = []
         for _ in range(2):
             plan, started = Plan(rulespec.load(name).game), time.process_time()
-            Program(plan)
+            CompiledPlan(plan)
             times.append(time.process_time() - started)
         print(f"  {name:<10}{times[0]:>9.2f}{times[1]:>9.2f}   under 2: {verdict(times[0] < 2)}")
 

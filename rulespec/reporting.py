@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
 Progress = Callable[[str], None]
@@ -29,6 +28,4 @@ class Record:
 def _plain(value: object) -> object:
     if isinstance(value, tuple | list):
         return list(map(_plain, value))
-    return (
-        value.to_json() if isinstance(value, Record) else str(value) if isinstance(value, Fraction) else value
-    )
+    return value.to_json() if isinstance(value, Record) else value

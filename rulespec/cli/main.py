@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import gc
 import importlib
 import os
 import sys
@@ -89,6 +90,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(words: list[str]) -> int:
     if not words or not (words[0] in COMMANDS or words[0].startswith("-")):
         raise _no_command(words)
+    # Importing and loading make many objects and hardly any garbage.
+    gc.set_threshold(50_000)
     args = build_parser(words[:1]).parse_args(words)
     make_room()
     sys.set_int_max_str_digits(_PRINTED_DIGITS)

@@ -81,6 +81,9 @@ class Chance(Record):
     before: Fraction
     after: Fraction
 
+    def to_json(self) -> dict[str, object]:
+        return {"worth": self.worth, "before": str(self.before), "after": str(self.after)}
+
 
 @dataclass(frozen=True)
 class RollTable(Record):

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import functools
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -42,6 +41,8 @@ def declared(file: RulesFile) -> Iterator[Declared]:
 
 @functools.cache
 def first_names() -> Mapping[str, frozenset[str]]:
+    import tomllib
+
     listed = tomllib.loads((LIBRARY / "first_names.toml").read_text(encoding="utf-8"))
     return {file: frozenset(names.split()) for file, names in listed.items()}
 

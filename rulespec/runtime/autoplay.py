@@ -78,7 +78,7 @@ def first_numbers(game: c.Game) -> list[int]:
 class Autoplay:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.machine = Machine(plan.game)
+        self.machine = Machine(plan.game, marking=False)
         self._firsts = dict(zip(plan.game.moves, first_numbers(plan.game), strict=False))
         self._positions = functools.cache(lambda type_: {v: n for n, v in enumerate(types.values(type_))})
         self._number = functools.lru_cache(maxsize=100_000)(self._numbered)
@@ -121,7 +121,9 @@ class Autoplay:
         if not situation.players:
             return situation.enabled[0]
         lot = chance.lot()
-        tickets = [ticket(lot, self._number(instance)) for instance in situation.enabled]
+        if len(situation.enabled) == 1:
+            return situation.enabled[0]
+        tickets = [ticket(lot, number) for number in map(self._number, situation.enabled)]
         drawn = tickets.index(min(tickets))
         player, lookahead = situation.players[drawn], self.plan.lookahead if ahead else None
         if not lookahead or player not in lookahead.seats or situation.players.count(player) == 1:

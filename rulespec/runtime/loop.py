@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from rulespec.ir import core as c
 from rulespec.ir.play import Instance, Step
@@ -11,6 +11,8 @@ from rulespec.ir.types import Value
 from rulespec.runtime.chance import Chance, FirstChance, Recorder
 from rulespec.runtime.machine import Machine, Situation
 from rulespec.runtime.pygen import Translator
+
+_NOTHING: Mapping[object, object] = {}
 
 
 def play(
@@ -27,13 +29,12 @@ def play(
     What follows `first` may be `known` already.
     """
     step = first or set_up(machine, chance)
-    while True:
-        situation, known = known or machine.following(step.after), None
-        yield step, situation
-        if isinstance(state := step.after, c.Fault) or not situation.goes_on:
-            return
+    situation = known or machine.following(step.after)
+    yield step, situation
+    while situation.goes_on and not isinstance(state := step.after, c.Fault):
         action, args = choose(state, situation)
         step = take(machine, state, action, args, chance, record)
+        yield step, (situation := machine.following(step.after))
 
 
 def uniformly(below: Callable[[int], int]) -> Callable[[c.State, Situation], Instance]:
@@ -56,7 +57,8 @@ def take(
         after = fault
     if recorder:
         return Step(action, args, tuple(recorder.draws), state, after, recorder.writes)
-    return Step(action, args, (), state, after)
+    # Simulation comes here at every step, and this is twice as fast as calling `Step`.
+    return tuple.__new__(Step, (action, args, (), state, after, _NOTHING, _NOTHING))
 
 
 def set_up(machine: Machine, chance: Chance) -> Step:

@@ -67,9 +67,9 @@ class Situation(NamedTuple):
 class Machine:
     """`start`, `apply` and `situation` raise `Fault`. With `watch`, it tells a `Recorder` of each store."""
 
-    def __init__(self, game: c.Game, watch: bool = False) -> None:
+    def __init__(self, game: c.Game, watch: bool = False, marking: bool = True) -> None:
         self.game = game
-        self.translator = translator = Translator(watch)
+        self.translator = translator = Translator(watch, marking)
         self.marks = translator.marks
         self.compiled: Callable[[c.Expr], Callable[[State, State], Any]] = functools.cache(
             translator.expression
@@ -102,7 +102,10 @@ class Machine:
             return Situation(
                 "finished", results=tuple([get(state, state, *args) for get, args in self._results])
             )
-        holding = [situation for guard, situation in self._rules if guard(state, state)]
+        holding = []
+        for guard, situation in self._rules:
+            if guard(state, state):
+                holding.append(situation)
         if len(holding) == 1:
             return holding[0]
         if holding:

@@ -22,7 +22,7 @@ Env = Mapping[c.Local, str]
 # Python's own compiler refuses deep nesting, so anything deeper moves to a function of its own.
 _DEEPEST_EXPRESSION = 25
 _DEEPEST_BLOCK = 12
-_INLINE_NODES = 14
+_INLINE_NODES = 28
 _REMEMBERED_CALLS = 20_000
 
 
@@ -35,11 +35,11 @@ def _too_large(store: c.Store) -> NoReturn:
 
 
 class Translator:
-    """`marks` collects the cases that have applied. With `watch`, each store calls `ch.wrote`."""
+    """`marks` collects the cases that have applied, if `marking`. With `watch`, stores call `ch.wrote`."""
 
-    def __init__(self, watch: bool = False) -> None:
+    def __init__(self, watch: bool = False, marking: bool = True) -> None:
         self.marks: set[str] = set()
-        self._watch = watch
+        self._watch, self._marking = watch, marking
         self._globals: dict[str, Any] = {"fail": _fail, "mark": self.marks.add, "product": itertools.product}
         self._names: dict[object, str] = {}
         self._numbers = itertools.count()
@@ -133,7 +133,8 @@ class Translator:
             case c.Fail():
                 return f"fail({', '.join([self._keep(expr.site), *map(inner, expr.details)])})"
             case c.Mark():
-                return f"(mark({self._keep(expr.label)}) or {inner(expr.value)})"
+                code = inner(expr.value)
+                return f"(mark({self._keep(expr.label)}) or {code})" if self._marking else code
         assert_never(expr)
 
     def _inside(self, value: str, allowed: types.Scalar) -> str:
@@ -327,7 +328,9 @@ class Translator:
 
 
 def _is_small(function: c.Function) -> bool:
-    """Whether a function is worth writing out at each use."""
+    """Whether a function is worth writing out at each use. One that only passes its arguments on always is."""
+    if isinstance(function.body, c.Call) and all(isinstance(arg, c.Local) for arg in function.body.args):
+        return True
     nodes = list(itertools.islice(traversal.walk(function.body), _INLINE_NODES + 1))
     calls = sum(isinstance(node, c.Call) for node in nodes)
     return len(nodes) <= _INLINE_NODES and calls < 2 and not any(isinstance(node, c.Fold) for node in nodes)

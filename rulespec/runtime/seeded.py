@@ -67,7 +67,8 @@ class SeededChance:
         return mix(self.word)
 
     def below(self, count: int) -> int:
-        return self.lot() * count >> 64
+        self.word = word = self.word + STEP & MASK
+        return mix(word) * count >> 64
 
     def roll(self, draw: c.Roll) -> tuple[int, ...]:
         rolled: tuple[int, ...] = ()
