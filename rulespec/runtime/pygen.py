@@ -328,7 +328,7 @@ class Translator:
 
 
 def _is_small(function: c.Function) -> bool:
-    """Whether a function is worth writing out at each use. One that only passes its arguments on always is."""
+    """Whether a function is worth writing out at each use, as is any that only passes its arguments on."""
     if isinstance(function.body, c.Call) and all(isinstance(arg, c.Local) for arg in function.body.args):
         return True
     nodes = list(itertools.islice(traversal.walk(function.body), _INLINE_NODES + 1))
