@@ -221,6 +221,10 @@ class Translator:
         env = self._fresh(guard.parameters)
         body = guard.body
         waiting = list(body.operands if isinstance(body, c.Junction) and not body.stops_at else [body])
+        # Leading conditions that neither fault nor mark may be tested in any order.
+        effects = map(traversal.effects, waiting)
+        free = len(list(itertools.takewhile(lambda found: not (found.faults or found.marks), effects)))
+        waiting[:free] = sorted(waiting[:free], key=functools.partial(_loops_needed, guard))
         # `can_move` in a rule's guard and the listing of moves ask about the same state, one after the other.
         last = self._keep([None, None])
         lines = [f"if s is {last}[0]: return {last}[1]", "r = []"]
@@ -233,7 +237,7 @@ class Translator:
                 )
                 pad += " "
             tests = []
-            while waiting and set(traversal.free_locals(waiting[0])) <= set(guard.parameters[:level]):
+            while waiting and _loops_needed(guard, waiting[0]) <= level:
                 tests.append(self._expr(waiting.pop(0), env, 0))
             if tests:
                 lines.append(f"{pad}if {' and '.join(tests)}:")
@@ -325,6 +329,10 @@ class Translator:
             return self._keep(value) if isinstance(value, str) else self._expr(value, env, 0)
 
         return "".join(f"{code(value)}, " for _, value in shape.attributes)
+
+
+def _loops_needed(guard: c.Function, condition: c.Expr) -> int:
+    return max((guard.parameters.index(local) + 1 for local in traversal.free_locals(condition)), default=0)
 
 
 def _is_small(function: c.Function) -> bool:

@@ -164,3 +164,14 @@ def test_plays_are_legal_varied_and_no_longer_than_asked():
 )
 def test_plays_shrink_to_the_shortest(name, wanted, steps):
     assert find(rulespec.plays(rulespec.load(name)), wanted).steps == steps
+
+
+def test_a_guard_is_only_reordered_where_nothing_can_fault(write):
+    def opening(guard):
+        move = f"move m(a: 0..1, b: 0..1) by 1:\n    when {guard}\n    n = 1"
+        text = f'game "G"\nstate n: 0..1\n{move}\nfinish when n == 1\n'
+        return rulespec.start(rulespec.load(write(text)))
+
+    assert opening("b > 0 and a == 1").legal == [("m", (1, 1))]
+    assert opening("b < a and 1 // a == 1").legal == [("m", (1, 0))]
+    assert opening("1 // b == 1 and a > n + 1").ending == "fault"
