@@ -57,7 +57,7 @@ def take(
         after = fault
     if recorder:
         return Step(action, args, tuple(recorder.draws), state, after, recorder.writes)
-    # Simulation comes here at every step, and this is twice as fast as calling `Step`.
+    # Simulation comes here at every step, and this avoids the cost of calling `Step`.
     return tuple.__new__(Step, (action, args, (), state, after, _NOTHING, _NOTHING))
 
 
