@@ -22,11 +22,14 @@ def run(args: argparse.Namespace) -> int:
     from rulespec.text import narration
 
     session = arguments.load_trace(args, args.trace)
+    if args.json and not args.as_example:
+        console.print_json(session.to_json())
+        return 0
     rules, steps = session.rules, list(session.history())
     flaws, witnessed = review(rules, session.machine, steps)
     example = as_example(rules, steps, args.trace.stem, flaws) if args.as_example else ""
     if args.json:
-        console.print_json(session.to_json() | ({"example": example} if example else {}))
+        console.print_json(session.to_json() | {"example": example})
     elif example:
         print(example, end="")
     else:
