@@ -26,9 +26,10 @@ class Examiner:
         own = rules.home_of(name)
         if own is rules or self._failure(own, name):
             return replace(passed, verdict="fails", message=failure)
-        return replace(
-            passed, verdict="changed", message=f"It is true of {own.title}, but not here. {failure}"
-        )
+        base = rules.base()
+        earlier = base.title if base and name in base.symbols and self._failure(base, name) else ""
+        message = f"It is true of {own.title}, but not here. {failure}"
+        return replace(passed, verdict="changed", message=message, changed_by=earlier)
 
     def _failure(self, rules: Program, name: str) -> str:
         place, why = example_failure(rules, name, self._machines)

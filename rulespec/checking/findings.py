@@ -87,6 +87,8 @@ def _dead_end(portfolio: Portfolio, found: Finding) -> Finding:
     if "can_finish" not in portfolio.evidence.witnesses:
         return replace(found, method="testing", message=f"None of {tested(portfolio)} reached the finish.")
     message = f"It was not proved, but no dead end was found in {tested(portfolio)}."
+    if not portfolio.request.quick:
+        message += " A `progress` hint, which says what gets lower as the finish nears, may let it be proved."
     return replace(found, verdict="tested", method="testing", message=message)
 
 

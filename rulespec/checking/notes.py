@@ -15,7 +15,7 @@ _INTERPRETED, _COMPILED = 4_000, 1_000_000
 
 
 def inherited(rules: Program) -> set[str]:
-    return {claim.name for claim in rules.game.claims if claim.is_note and rules.is_inherited(claim.name)}
+    return set(filter(rules.is_inherited, rules.game.notes))
 
 
 def judged(rules: Program, found: Finding, tested: str) -> Finding:

@@ -25,7 +25,7 @@ def smtlib_files(rules: Program, progress: Progress = silent) -> dict[str, str]:
     with caching(False), Pool(cores()) as pool:
         portfolio = Portfolio(rules, Request(()), pool, progress)
         induction = portfolio.induction
-        notes = {claim.name for claim in rules.game.claims if claim.is_note}
+        notes = rules.game.notes
         goals = [goal for goal in portfolio.goals.values() if goal.kind != "never" and goal.name not in notes]
         try:
             with patiently():

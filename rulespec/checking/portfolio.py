@@ -73,7 +73,7 @@ class Portfolio:
         self.falsifier = Falsifier(self.evidence, sought, self.induction, request.seed)
         self.inherited_notes = notes.inherited(rules)
         self.falsifier.unshortened = self.inherited_notes
-        self._notes = {claim.name for claim in game.claims if claim.is_note}
+        self._notes = game.notes.keys()
         self._set_aside: set[str] = set()
         self.never = {name: ("induction", helpers) for name, helpers in (request.proved or {}).items()}
         self.evidence.monitor.forget(self.never)

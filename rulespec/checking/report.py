@@ -34,6 +34,7 @@ class Finding:
     trace. `helpers` are the invariants that its proof used, by name or, if inferred, written out.
     `argument` says why a game can always end, if that was proved by ranking.
     `picture` is the game's own drawing of a position in which it hangs.
+    `changed_by` is the title of the rules that the author builds on, if an example is not true there either.
     `options` are those of `vary` under which it does not hold.
     """
 
@@ -52,6 +53,7 @@ class Finding:
     all_options: tuple[Mapping[str, object], ...] = ()
     argument: str = ""
     picture: tuple[str, ...] = ()
+    changed_by: str = ""
 
     @property
     def label(self) -> str:

@@ -100,7 +100,8 @@ def check_varied(
     each = [answer if isinstance(answer, Report) else unsettled(died(answer)) for answer in answers]
     each += [unsettled(deadline.ADVICE)] * (len(choices) - len(each))
     found = [{finding.name: finding for finding in report} for report in each]
-    had = ({n: own[name] for n, own in enumerate(found) if name in own} for name in request.names)
+    names = dict.fromkeys(itertools.chain(request.names, *found))
+    had = ({n: own[name] for n, own in enumerate(found) if name in own} for name in names)
     checks = [_merged(list(own.values()), [choices[n] for n in own]) for own in had if own]
     # A rule that is idle under some options only is no mistake, but a broken picture is.
     every = dict.fromkeys(warning for report in reports for warning in report.warnings)
@@ -128,9 +129,10 @@ def _allowed(rules: Program, varied: dict[str, list[object]]) -> list[Choice]:
 
 def _check_choice(rules: Program, job: _Job) -> Report:
     with deadline.until(job.until):
-        varied = rules.with_options(job.choice)
+        varied, asked = rules.with_options(job.choice), job.request.names
         # A note may be shown under some options only.
-        names = tuple(name for name in job.request.names if name in check_names(varied))
+        wants_all = list(asked) == check_names(rules)
+        names = tuple(name for name in check_names(varied) if wants_all or name in asked)
         return check_once(varied, replace(job.request, names=names), Pool(0))
 
 

@@ -39,6 +39,9 @@ def run(args: argparse.Namespace) -> int:
         console.print_json(found.to_json())
     else:
         _show(found)
+        if not standard and len(parents := rules.stack.files[-1].parents) == 1 and parents[0].parents:
+            command = f"rulespec diff {parents[0].name} {args.game}"
+            print(f"\nTo compare it with {parents[0].title} instead: {command}")
     return 0
 
 

@@ -64,15 +64,19 @@ def run(args: argparse.Namespace) -> int:
 def _play(session: Session, auto: bool, limit: int, say: Callable[[str], None]) -> None:
     from rulespec.cli import endings
     from rulespec.cli.choosing import Menu
+    from rulespec.runtime import traces
+    from rulespec.runtime.machine import Machine
     from rulespec.text import cells, narration
 
     width = cells.widest(["setup", *session.rules.game.actions])
-    told = -1
+    told, watcher = -1, Machine(session.rules.game, watch=True)
     while True:
         if told < session.steps:
             name, given, did = narration.row(session.rules.game, session.last)
             details = "   ".join(filter(None, [given, did]))
             say(f"{session.steps or '':>5}  {cells.ljust(name, width)}  {details}".rstrip())
+            for words in traces.tells(watcher, session.last):
+                say(f"{'':{width + 9}}{words}")
         told = session.steps
         if session.ending != "unfinished" or session.steps == limit:
             return

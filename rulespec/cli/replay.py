@@ -22,6 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from rulespec.cli import endings
+    from rulespec.runtime import traces
+    from rulespec.runtime.machine import Machine
     from rulespec.text import narration
 
     session = arguments.load_trace(args, args.trace)
@@ -32,7 +34,8 @@ def run(args: argparse.Namespace) -> int:
         print(example["example"], end="")
     else:
         flaws, witnessed = session.reviewed()
-        story = narration.story(session.rules.game, list(session.history()))
+        watched = traces.replay(Machine(session.rules.game, watch=True), session.trace["steps"])
+        story = narration.story(session.rules.game, watched, with_tells=True)
         met = [f"It shows that `{name}` is possible, at step {number}." for name, number in witnessed.items()]
         lines = [console.paint(session.rules.title, "bold"), "", *story, *([""] if story else [])]
         print("\n".join([*lines, *endings.ending(session, flaws), *met]))

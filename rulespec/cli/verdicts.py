@@ -30,22 +30,36 @@ def finding_lines(findings: Sequence[Finding], helpers: bool, above: Collection[
     """The failures that are named in `above` have been explained already."""
     width = cells.widest(finding.name for finding in findings)
     troubles = [finding for finding in findings if finding.verdict in ("fails", "open")]
+    folded = [finding for finding in findings if finding.changed_by and len(findings) > 1]
     if len(troubles) < len(findings):
         yield ""
     for finding in findings:
-        if finding not in troubles:
+        if finding not in troubles and finding not in folded:
             yield row(finding, width)
             if finding.verdict == "changed":
-                yield paint(textwrap.indent(finding.message, " " * 9), "dim")
+                yield from (
+                    paint(f"{'':9}{line}", "dim") for line in _why_changed(finding, len(findings) == 1)
+                )
             if helpers:
                 why = textwrap.wrap(finding.argument, _WIDTH, break_long_words=False, break_on_hyphens=False)
                 yield from (paint(f"{'':9}{line}", "dim") for line in why)
                 yield from (paint(f"{'':9}uses {helper}", "dim") for helper in finding.helpers)
+    if folded:
+        names = ", ".join(finding.name for finding in folded)
+        said = f"Examples that {folded[0].changed_by} had changed already: {names}"
+        yield from (paint(line, "dim") for line in cells.wrap(said, _WIDTH, "changed  ", " " * 9))
     for finding in troubles:
         if finding.name not in above:
             yield from explained(finding)
     if any(finding.until_play_stops for finding in findings):
         yield "\n* Until play stops: it may hold only because the game gets stuck or goes wrong first."
+
+
+def _why_changed(finding: Finding, in_full: bool) -> list[str]:
+    lines = finding.message.splitlines()
+    if finding.kind != "note":
+        return lines
+    return list(_details(finding)) if in_full else [f"{lines[0]} `--only {finding.name}` shows why."]
 
 
 def last_line(report: Report) -> str:

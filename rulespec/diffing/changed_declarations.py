@@ -10,8 +10,7 @@ from pathlib import Path
 from rulespec.diffing.records import DISABLED, Change, How
 from rulespec.errors import Place
 from rulespec.link.files import RulesFile
-from rulespec.link.stack import Entry, Extension, Part
-from rulespec.lower import wrappers
+from rulespec.link.stack import Entry, Extension, Part, Stack
 from rulespec.lower.rules import Rules
 from rulespec.syntax import tree as t
 
@@ -75,9 +74,7 @@ def _pieces(rules: Rules) -> Iterator[tuple[str, _Piece]]:
         if isinstance(node, t.Table):
             # Its cases are compared one by one.
             code: list[tuple[t.Line, RulesFile]] = [(replace(node, body=()), entry.origin)]
-            code += [
-                (each.node, each.origin) for each in entry.extensions if isinstance(each.node, t.ExtendDef)
-            ]
+            code += [(each.node, each.origin) for each in entry.wrappers]
             yield name, _Piece("table", tuple(code), words, entry, live)
             for label, case in entry.cases.items():
                 used = live and case.node.place in rules.live_lines
@@ -97,11 +94,7 @@ def _hints(rules: Rules) -> Iterator[tuple[str, _Piece]]:
 def _prose(entry: Entry, rules: Rules) -> Iterator[t.Text]:
     parts: list[Entry | Extension] = [entry, *entry.extensions]
     for part in parts:
-        if (
-            not wrappers.of(entry)
-            or isinstance(part.node, t.ExtendTable)
-            or part.node.place in rules.live_lines
-        ):
+        if not entry.wrappers or isinstance(part.node, t.ExtendTable) or part.node.place in rules.live_lines:
             yield from part.prose
         if not isinstance(entry.node, t.Table):
             for line in itertools.islice(t.walk(part.node), 1, None):
@@ -143,18 +136,14 @@ def _removal(name: str, old: _Piece, rules: Rules) -> Change:
             lines = item.body if isinstance(item, t.ExtendTable) and item.name.text == table else (item,)
             for line in lines:
                 if isinstance(line, t.RemoveCase if case else t.Remove) and line.name.text == (case or name):
-                    why = " ".join(rules.words(line.prose)) or _comment(
-                        rules.stack.rows(line.place), line.place
-                    )
+                    why = " ".join(rules.words(line.prose)) or _comment(rules.stack, line.place)
                     return Change(name, old.kind, "removed", old.words, (), file.title, line.place, True, why)
     return Change(name, old.kind, "removed", old.words)
 
 
-def _comment(rows: Sequence[str], place: Place) -> str:
+def _comment(stack: Stack, place: Place) -> str:
     """The comment right above a line, where authors often say why a promise had to go."""
-    above = (line.strip() for line in reversed(rows[: place.line - 1]))
-    lines = list(itertools.takewhile(lambda line: line.startswith("#"), above))
-    return " ".join(line.lstrip("#").strip() for line in reversed(lines))
+    return " ".join(row.lstrip("#").strip() for row in stack.rows_above(place, "#"))
 
 
 def _source(file: RulesFile) -> str:

@@ -41,8 +41,7 @@ def itf_text(rules: Program, steps: Sequence[Step]) -> str:
 
 def _value(value: int, type_: types.Scalar) -> object:
     if member := type_.member:
-        held = (each for bit, each in enumerate(types.values(member)) if value >> bit & 1)
-        return {"#set": [_value(cast(int, each), member) for each in held]}
+        return {"#set": [_value(cast(int, each), member) for each in types.members(value, member)]}
     return {"#bigint": str(value)} if type_.kind == "number" else types.to_json(value, type_)
 
 

@@ -494,6 +494,10 @@ class Game:
         return {action.name: action for action in self.rules + self.moves}
 
     @cached_property
+    def notes(self) -> Mapping[str, Claim]:
+        return {claim.name: claim for claim in self.claims if claim.is_note}
+
+    @cached_property
     def outcomes(self) -> tuple[tuple[str, Function, tuple[Value, ...]], ...]:
         """Each result for each of its arguments, under a name such as `winner[1]`."""
         return tuple(

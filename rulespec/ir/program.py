@@ -53,6 +53,7 @@ class Condition(NamedTuple):
     prose: list[str]
     defs: list[str]
     test: c.Function
+    is_disable: bool = False
 
 
 class Restriction(NamedTuple):
@@ -213,6 +214,10 @@ class Program(ABC):
     @abstractmethod
     def home_of(self, name: str) -> Self:
         """The file that declares this, under its own rules and options. If that cannot load, these rules."""
+
+    @abstractmethod
+    def base(self) -> Self | None:
+        """The house rules that the author's last file builds on, if there are any and they load alone."""
 
     @abstractmethod
     def with_options(self, options: Mapping[str, object], free: Free | None = None) -> Self:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from dataclasses import dataclass, field
 
 from rulespec.errors import Place, Problem
@@ -49,6 +50,11 @@ class Entry(Part):
     cases: dict[str, CasePart] = field(default_factory=dict)
     removed_cases: set[str] = field(default_factory=set)
 
+    @property
+    def wrappers(self) -> list[Extension]:
+        """Its `extend def` and `extend result` lines."""
+        return [each for each in self.extensions if isinstance(each.node, t.ExtendDef)]
+
 
 @dataclass(eq=False)
 class Stack:
@@ -91,6 +97,11 @@ class Stack:
 
     def rows(self, place: Place) -> list[str]:
         return _rows(self.texts[place.file].text)
+
+    def rows_above(self, place: Place, *starts: str) -> list[str]:
+        """The rows right above a place that start with one of these, stripped."""
+        above = (row.strip() for row in reversed(self.rows(place)[: place.line - 1]))
+        return list(itertools.takewhile(lambda row: row.startswith(starts), above))[::-1]
 
     def lookup(self, name: t.Name) -> Entry | None:
         """The declaration that a name means in the file where it stands."""

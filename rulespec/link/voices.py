@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 
 from rulespec.link.files import RulesFile
@@ -30,18 +29,14 @@ def original(entry: Entry) -> Entry:
 
 def gloss(stack: Stack, entry: Entry) -> str:
     """The `##` comments above a declaration and its prose, or else above the one that it replaces."""
-    place = entry.node.place
-    above = (row.strip() for row in reversed(stack.rows(place)[: place.line - 1]))
-    rows = [row for row in itertools.takewhile(lambda row: row[:1] in ("#", ">"), above) if row[:3] == "## "]
-    return " ".join(row[3:] for row in reversed(rows)) or (
-        gloss(stack, entry.replaces) if entry.replaces else ""
-    )
+    rows = (row[3:] for row in stack.rows_above(entry.node.place, "#", ">") if row.startswith("## "))
+    return " ".join(rows) or (gloss(stack, entry.replaces) if entry.replaces else "")
 
 
 def code_of(entry: Entry) -> list[t.Node]:
     """All the code that an entry now has."""
     if isinstance(entry.node, t.Table):
-        wrappers = (each.node for each in entry.extensions if isinstance(each.node, t.ExtendDef))
+        wrappers = (each.node for each in entry.wrappers)
         return [*entry.node.parameters, *(case.node for case in entry.cases.values()), *wrappers]
     return [entry.node, *(extension.node for extension in entry.extensions)]
 

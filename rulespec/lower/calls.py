@@ -112,7 +112,8 @@ def _can(node: t.Expr, scope: Scope) -> c.Expr:
         raise error("wrong-kind", "`can` takes a move", node.place, hint)
     name = node if isinstance(node, t.Name) else node.name
     if not isinstance((entry := scope.names.entry(name, scope)).node, t.Move):
-        raise expressions.wrong_kind(name, scope, "a move")
+        hint = "nobody chooses a rule; write the condition of its `when` line instead"
+        raise expressions.wrong_kind(name, scope, "a move", hint * isinstance(entry.node, t.Rule))
     anyhow = _asked([entry], name, scope)
     if isinstance(node, t.Name) or not anyhow.guards:
         return anyhow

@@ -42,7 +42,7 @@ def _declare(entry: Entry, scope: Scope) -> Meaning:
         case t.State():
             return _state(name, node, scope)
         case t.Def() | t.Result() | t.Table():
-            found = layers(entry, scope).function(len(wrappers.of(entry)), scope)
+            found = layers(entry, scope).function(len(entry.wrappers), scope)
             return _result(found, entry, scope) if isinstance(node, t.Result) else found
         case t.Restriction():
             condition = c.Function(name, (), expressions.typed(node.condition, BOOL, scope))

@@ -104,6 +104,17 @@ class Rules(Program):
         except RulesError:
             return self
 
+    def base(self) -> Rules | None:
+        return self._base
+
+    @functools.cached_property
+    def _base(self) -> Rules | None:
+        *earlier, last = self.stack.files
+        with contextlib.suppress(RulesError):
+            if earlier[1:] and not last.in_library:
+                return Rules(link(last.parents, self.stack), {})
+        return None
+
     def entries(self, kind: type[t.Line]) -> list[Entry]:
         return [
             entry
@@ -135,7 +146,7 @@ class Rules(Program):
         entry = self.stack.named[action]
         for off in (each for each in entry.extensions if isinstance(each.node, t.Disable)):
             never = c.Function(action, self.game.actions[action].parameters, build.FALSE)
-            yield Condition(off.node.place, "", self.words(off.prose), [], never)
+            yield Condition(off.node.place, "", self.words(off.prose), [], never, is_disable=True)
         for line in (line for lines, _ in actions.parts(entry) for line in lines):
             whole = line.condition
             for part in (
@@ -164,8 +175,7 @@ class Rules(Program):
 
     def origin(self, function: c.Function) -> Origin:
         entry = self.stack.named[function.name]
-        wrapping = [each for each in entry.extensions if isinstance(each.node, t.ExtendDef)]
-        part: Entry | Extension = wrapping[function.layer - 1] if function.layer else entry
+        part: Entry | Extension = entry.wrappers[function.layer - 1] if function.layer else entry
         return Origin(self.words(part.prose), part.node.place)
 
     def tests(self) -> list[str]:

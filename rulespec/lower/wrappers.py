@@ -15,15 +15,12 @@ from rulespec.lower.scope import Notes, Scope
 from rulespec.syntax import tree as t
 
 
-def of(entry: Entry) -> list[t.ExtendDef]:
-    return [each.node for each in entry.extensions if isinstance(each.node, t.ExtendDef)]
-
-
 class Layers:
     """Layer 0 is the declaration, as `first` lowers it. A layer can run only if the next says `previous`."""
 
     def __init__(self, entry: Entry, scope: Scope, first: Callable[[Scope], c.Function]) -> None:
-        self.entry, self.scope, self.first, self.nodes = entry, scope, first, of(entry)
+        self.entry, self.scope, self.first = entry, scope, first
+        self.nodes = [cast(t.ExtendDef, each.node) for each in entry.wrappers]
         self._lowered = functools.cache(self._lower)
 
     def function(self, layer: int, user: Scope) -> c.Function:

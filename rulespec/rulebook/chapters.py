@@ -13,7 +13,6 @@ from rulespec.ir import traversal
 from rulespec.link import voices
 from rulespec.link.files import RulesFile
 from rulespec.link.stack import Entry, Extension, Part
-from rulespec.lower import wrappers
 from rulespec.lower.rules import Rules
 from rulespec.rulebook import english, paraphrase, passages, scoring
 from rulespec.rulebook.document import Block, Item, Items, Paragraph, paragraph
@@ -132,7 +131,7 @@ class Writer:
     def _entry(self, entry: Entry, remarked: set[RulesFile]) -> Iterator[Passage]:
         node = entry.node
         # An `extend def` that does not say `previous` leaves nothing of what came before.
-        is_used = not wrappers.of(entry) or node.place in self.rules.live_lines
+        is_used = not entry.wrappers or node.place in self.rules.live_lines
         own = self.words(entry.worded_by, entry.prose) if is_used else []
         if isinstance(node, t.Table) and is_used:
             yield from self._table(entry, own)

@@ -58,6 +58,9 @@ def run_example(example: Example[Program], machine: Machine | None = None) -> Ex
         run.place = None
     except Misfit as misfit:
         run.failure = str(misfit)
+        if isinstance(line, Expect) and (step := next((m.step for m in run.moments[::-1] if m.step), None)):
+            changes = narration.changes(machine.game, step.before, step.state) or "nothing"
+            run.failure += f".\n`{narration.call((step.action, step.args))}` had changed {changes}."
     except c.Fault as fault:
         run.failure = narration.fault(fault)
     return run

@@ -25,9 +25,9 @@ LIBRARY_EDITION = 2
 def trace_json(rules: Program, steps: Sequence[Step]) -> dict[str, object]:
     game, *variants = (file.reference for file in rules.asked)
     options = {name: value for name, value in rules.options.items() if name in rules.settings}
-    told = [step.to_json() for step in steps]
+    listed = [step.to_json() for step in steps]
     versions = {"format": FORMAT, "library_edition": LIBRARY_EDITION}
-    return {**versions, "game": game, "with": variants, "options": options, "steps": told}
+    return {**versions, "game": game, "with": variants, "options": options, "steps": listed}
 
 
 class AtStep(Misfit):
@@ -96,3 +96,9 @@ def decoded(data: object, local: c.Local) -> Value:
         shown = json.dumps(data, default=repr)[:80]
         raise Misfit(f"`{local.name}` cannot be {shown}: it must be in {types.written(local.type)}")
     return value
+
+
+def tells(watcher: Machine, step: Step) -> list[str]:
+    """The words of a step's `tell` lines. The machine must watch."""
+    script = InOrder([value for _, value in step.draws], lambda value, _: cast(Value, value))
+    return list(map(str, take(watcher, step.before, step.action, step.args, script).tells))

@@ -7,6 +7,7 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from rulespec.errors import Place
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.evaluator import Evaluator, Locals
@@ -78,7 +79,7 @@ def _restricted(rules: Program, state: c.State, situation: Situation, instance: 
 def _explained(
     rules: Program, state: c.State, action: c.Action, condition: Condition, env: Locals
 ) -> Iterator[str]:
-    if not condition.text:
+    if condition.is_disable:
         yield from _quoted(condition.prose) or ["A house rule switches it off."]
         yield f"{narration.where(condition.place)}, disable {action.name}"
         return
@@ -103,7 +104,7 @@ def _explained(
     elif trail:
         yield _source_of(rules, trail[-1][0].function)
     else:
-        yield f"{narration.where(condition.place)}, {rules.symbols[action.name].kind} {action.name}"
+        yield _source(rules, action.name, condition.place)
 
 
 def _trail(evaluator: Evaluator, expr: c.Expr, env: Locals) -> Iterator[_Link]:
@@ -157,10 +158,9 @@ def _quoted(paragraphs: Sequence[str]) -> list[str]:
     return [words for words in paragraphs if not words.startswith(narration.RULING)] or list(paragraphs)
 
 
-def _source(rules: Program, name: str) -> str:
-    return f"{narration.where(rules.symbols[name].place)}, {rules.symbols[name].kind} {name}"
+def _source(rules: Program, name: str, place: Place | None = None) -> str:
+    return f"{narration.where(place or rules.symbols[name].place)}, {rules.symbols[name].kind} {name}"
 
 
 def _source_of(rules: Program, function: c.Function) -> str:
-    kind = rules.symbols[function.name].kind
-    return f"{narration.where(rules.origin(function).place)}, {kind} {function.name}"
+    return _source(rules, function.name, rules.origin(function).place)

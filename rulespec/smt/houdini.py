@@ -67,7 +67,7 @@ class Induction:
         self.pool = pool
         self.progress = progress
         goals = safety_goals(subject.rules.game) if subject.start is None else ()
-        notes = {claim.name for claim in subject.rules.game.claims if claim.is_note}
+        notes = subject.rules.game.notes
         self.on_offer = [goal for goal in goals if goal.kind == "always" and goal.name not in notes]
         self.setbacks: dict[Goal, Setback] = {}
         self.proofs: dict[tuple[Goal, str], tuple[Goal, ...]] = {}

@@ -110,8 +110,8 @@ class TransitionSystem:
     # Goals
 
     def is_note_on_states(self, goal: Goal) -> bool:
-        notes = (claim.condition for claim in self.game.claims if claim.is_note and claim.name == goal.name)
-        return goal.kind == "always" and any(not self.evaluation.effects(each).old_reads for each in notes)
+        note = self.game.notes.get(goal.name) if goal.kind == "always" else None
+        return note is not None and not self.evaluation.effects(note.condition).old_reads
 
     def truth(self, goal: Goal, cells: Cells, old: Cells) -> Term:
         true = self.is_true(self.condition(goal), {}, cells, old)

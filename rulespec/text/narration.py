@@ -83,14 +83,16 @@ def row(game: c.Game, step: Step) -> tuple[str, str, str]:
     return step.action.name, given(step), did
 
 
-def story(game: c.Game, steps: Sequence[Step]) -> list[str]:
+def story(game: c.Game, steps: Sequence[Step], with_tells: bool = False) -> list[str]:
     """A numbered line for each step after setup, and one for setup if it draws or goes wrong."""
     numbered = [(str(number), *row(game, step)) for number, step in enumerate(steps)]
     shows_setup = steps[0].draws or isinstance(steps[0].after, c.Fault)
     head = [("", *numbered[0][1:3], numbered[0][3] if not steps[0].draws else "")] if shows_setup else []
     rows = head + numbered[1:]
     widths = [widest(line[column] for line in numbered[1:] or head) for column in range(3)]
-    return [
-        f"{number:>{widths[0]}}  {ljust(name, widths[1])}  {ljust(told, widths[2])}  {did}".rstrip()
-        for number, name, told, did in rows
-    ]
+    lines = []
+    for (number, name, told, did), step in zip(rows, steps[len(steps) - len(rows) :], strict=True):
+        start = f"{number:>{widths[0]}}  {ljust(name, widths[1])}  "
+        lines += [f"{start}{ljust(told, widths[2])}  {did}".rstrip()]
+        lines += [" " * widest([start]) + str(words) for words in step.tells if with_tells]
+    return lines

@@ -73,3 +73,18 @@ def test_two_notes_of_one_name_do_clash(write):
     paths = [write(f'variant "V" of game\n> Tip {name}.\nnote tip', name) for name in "ab"]
     with pytest.raises(rulespec.RulesError, match="do not go together"):
         rulespec.load(write(GAME), paths)
+
+
+def test_vary_checks_a_note_that_only_other_values_show(game):
+    rules = game(GAME + "> Long strides never land on 9.\nnote misses_nine when stride == 3: at != 9")
+    assert "misses_nine" not in [found.name for found in rulespec.check(rules)]
+    found = rulespec.check(rules, vary={"stride": None})["misses_nine"]
+    assert (found.verdict, found.options) == ("changed", {"stride": 3})
+
+
+def test_a_changed_note_is_explained_in_full_only_when_asked_for(write, cli):
+    path = write(GAME)
+    brief, full = (cli("check", path, "--set", "stride=3", *more)[1] for more in ((), ("--only", "even")))
+    assert "`--only even` shows why" in brief
+    assert "at 0 -> 3" in full
+    assert "at 0 -> 3" not in brief
