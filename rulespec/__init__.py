@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from rulespec.exporting.formats import Export, export
     from rulespec.loading import load
     from rulespec.lower.rules import Rules
-    from rulespec.markov.exact import Odds, odds
+    from rulespec.markov.exact import odds
+    from rulespec.markov.report import Odds
     from rulespec.markov.solving.expectations import Figure
     from rulespec.replaying import replay
     from rulespec.rulebook.publish import Book, book
@@ -48,7 +49,8 @@ _HOMES = {
     "exporting.formats": "Export export",
     "loading": "load",
     "lower.rules": "Rules",
-    "markov.exact": "Odds odds",
+    "markov.exact": "odds",
+    "markov.report": "Odds",
     "markov.solving.expectations": "Figure",
     "replaying": "replay",
     "rulebook.publish": "Book book",

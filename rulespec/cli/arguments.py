@@ -49,6 +49,11 @@ def add_count(
     parser.add_argument(flag, type=count, default=None if implied else default, metavar="N", help=words)
 
 
+def add_how_often(parser: argparse.ArgumentParser) -> None:
+    words = "add the chance that this `possible` comes true during a game"
+    parser.add_argument("--how-often", action="append", default=[], metavar="NAME", help=words)
+
+
 def add_save(parser: argparse.ArgumentParser, words: str) -> None:
     parser.add_argument("--save", type=Path, metavar="FILE", help=f"{words} for `rulespec replay`")
 
@@ -93,7 +98,12 @@ def load_game(args: argparse.Namespace, game: str | None = None) -> Rules:
 def load_trace(args: argparse.Namespace, path: str | Path, seed: int | None = None) -> Session:
     from rulespec.replaying import replay
 
-    for flag, name in (("--with", "variants"), ("--set", "settings"), ("--example", "example")):
+    for flag, name in (
+        ("--with", "variants"),
+        ("--set", "settings"),
+        ("--example", "example"),
+        ("--given", "given"),
+    ):
         if getattr(args, name, None):
             raise error("usage", f"`{flag}` does not go with {A_TRACE}", hint="leave it out")
     session = replay(path, seed)

@@ -7,18 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulespec.cli import arguments, console
-from rulespec.cli.estimates import add_settings, columns, mishaps, settings, shown, wind_up
+from rulespec.cli.estimates import add_settings, columns, duration, mishaps, settings, shown, wind_up, wrapped
 from rulespec.errors import error
 from rulespec.output.single import occupant
 from rulespec.reporting import counted
-from rulespec.text import cells
 from rulespec.text.controls import one_line
 
 if TYPE_CHECKING:
     from rulespec.lower.rules import Rules
     from rulespec.simulation.comparison import Comparison, Difference
-
-_WIDTH = 100
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -76,18 +73,19 @@ def _load(args: argparse.Namespace) -> dict[str, Rules]:
 
 
 def _report(found: Comparison, args: argparse.Namespace) -> list[str]:
-    from rulespec.simulation.comparison import FEWEST_GAMES
+    from rulespec.simulation.tally import FEWEST_GAMES
 
     first, *others = found.runs
     lines = [f"{counted(args.games, 'game')} of {args.play} play each"]
+    lines += _durations(found)
     if sound := [name for name, run in found.runs.items() if run.finished and not run.stop]:
         rows = [["", *sound]]
-        for result in found.results:
+        for result in found.in_order:
             figures = (found.figure(name, result) for name in sound)
             rows.append([result or "steps", *(shown(each.mean, each) if each else "-" for each in figures)])
         lines += ["", *columns(rows)]
     for name in others:
-        if own := [each for each in found.differences if each.game == name]:
+        if own := [each for result in found.in_order if (each := found.difference(name, result))]:
             changed = [each for each in own if each.figure.mean or each.figure.stderr != 0]
             lines += ["", f"{console.paint(one_line(name), 'bold')}, against {one_line(first)}:"]
             lines += [*_differences(changed), "", *_in_words(found, changed)] if changed else []
@@ -98,6 +96,21 @@ def _report(found: Comparison, args: argparse.Namespace) -> list[str]:
     elif found.differences:
         lines += ["", "All the intervals hold together with 95% confidence. More --games narrows them."]
     return lines + [line for run in found.runs.values() for line in mishaps(run, args)]
+
+
+def _durations(found: Comparison) -> list[str]:
+    """A pace that all the games share is given once."""
+    timed = {
+        name: (length, run.pace.words)
+        for name, run in found.runs.items()
+        if run.pace and (length := duration(run))
+    }
+    paces = {pace for _, pace in timed.values()}
+    said = [
+        f"{one_line(name)}: a game {length}" + f" {pace}" * (len(paces) > 1)
+        for name, (length, pace) in timed.items()
+    ]
+    return ["", *wrapped([*said, *(paces if len(paces) == 1 else ())])] if timed else []
 
 
 def _differences(own: list[Difference]) -> list[str]:
@@ -128,12 +141,12 @@ def _in_words(found: Comparison, own: list[Difference]) -> list[str]:
         )
         share = abs(after.mean / before.mean - 1) if min(before.mean, after.mean) > 0 else 0
         size = "" if not share else f"{share:.0%} " if share >= 0.1 else f"{100 * share:.2g}% "
-        if each.result is None:
-            sentences.append(f"The game is {size}{'longer' if up else 'shorter'}: {span} steps.")
+        if each.result is None or (each.result == "minutes" and not each.figure.is_chance):
+            sentences.append(f"The game is {size}{'longer' if up else 'shorter'}: {span} {each.name}.")
         elif each.figure.is_chance:
             sentences.append(f"`{each.result}` is {'more' if up else 'less'} likely: {span}.")
         else:
             sentences.append(f"`{each.result}` is {size}{'higher' if up else 'lower'}: {span}.")
     if len(sentences) < len(own):
         sentences.append(f"{'The other differences' if sentences else 'These differences'} could be luck.")
-    return [line for text in sentences for line in cells.wrap(text, _WIDTH, "  ", "    ")]
+    return wrapped(sentences, "  ")

@@ -57,7 +57,8 @@ def _show(found: Differences) -> None:
         _rolls(table)
     _changes("Examples", found.examples)
     _changes("Promises", found.promises)
-    _changes("Hints", found.hints)
+    _changes("Hints", [change for change in found.hints if change.kind == "progress"])
+    _changes("Strategies", [change for change in found.hints if change.kind == "strategy"])
 
 
 def _options(options: Sequence[OptionChange]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, cast
 
 from rulespec.cli import arguments, console
@@ -16,6 +16,8 @@ from rulespec.text.controls import one_line
 if TYPE_CHECKING:
     from rulespec.simulation.monte_carlo import Settings, Simulation
     from rulespec.simulation.tally import Estimate
+
+_WIDTH = 100
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
@@ -30,8 +32,9 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         "--play",
         default="random",
         metavar="PLAYER",
-        help="`random` (the default) or `lookahead`; or one for each seat, as in `lookahead,random`",
+        help="`random` (the default), `lookahead` or a strategy; or one for each seat, with commas",
     )
+    arguments.add_how_often(parser)
     arguments.add_count(parser, "--max-steps", "count a longer game as unfinished", 100_000)
     arguments.add_save(parser, "if play stops, save that game")
 
@@ -41,7 +44,7 @@ def settings(args: argparse.Namespace) -> Settings:
 
     if args.save:
         occupant(args.save, trace=True)
-    return Settings(args.games, args.seed, args.jobs, args.engine, args.play, args.max_steps)
+    return Settings(args.games, args.seed, args.jobs, args.engine, args.play, args.max_steps, args.how_often)
 
 
 def wind_up(runs: Sequence[Simulation], args: argparse.Namespace) -> None:
@@ -49,6 +52,20 @@ def wind_up(runs: Sequence[Simulation], args: argparse.Namespace) -> None:
     console.note(note for found in runs for note in found.notes)
     if args.save and (stop := next((found.stop for found in runs if found.stop), None)):
         console.save(args.save, stop.trace)
+
+
+def duration(found: Simulation) -> str:
+    """How long a game takes by the clock, if it says."""
+    minutes = found.results["minutes"] if found.pace and not found.stop else None
+    if not minutes or minutes.mean is None:
+        return ""
+    low, high = minutes.percentiles[5], minutes.percentiles[95]
+    spread = f"; nine games in ten take {low:,} to {high:,}" * (low != high)
+    return f"takes about {counted(round(minutes.mean), 'minute')}{spread}."
+
+
+def wrapped(sentences: Iterable[str], indent: str = "") -> list[str]:
+    return [line for text in sentences for line in cells.wrap(text, _WIDTH, indent, f"{indent}  ")]
 
 
 def mishaps(found: Simulation, args: argparse.Namespace) -> list[str]:

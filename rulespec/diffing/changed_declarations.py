@@ -66,7 +66,7 @@ def compare_requires(standard: Rules, rules: Rules) -> Iterator[Change]:
 def _pieces(rules: Rules) -> Iterator[tuple[str, _Piece]]:
     for entry in rules.stack.entries:
         node = entry.node
-        if isinstance(node, t.Remark | t.Require | t.Progress):
+        if isinstance(node, t.Remark | t.Require | t.Progress | t.Strategy):
             continue
         name = entry.key
         live = name in rules.live or isinstance(node, t.Example | t.Picture)
@@ -86,9 +86,12 @@ def _pieces(rules: Rules) -> Iterator[tuple[str, _Piece]]:
 
 
 def _hints(rules: Rules) -> Iterator[tuple[str, _Piece]]:
-    for entry in rules.entries(t.Progress):
+    for entry in (*rules.entries(t.Progress), *rules.entries(t.Strategy)):
         words = tuple(rules.words(entry.prose))
-        yield entry.key, _Piece("progress", ((entry.node, entry.origin),), words, entry, True)
+        yield (
+            entry.key,
+            _Piece(rules.symbols[entry.key].kind, ((entry.node, entry.origin),), words, entry, True),
+        )
 
 
 def _prose(entry: Entry, rules: Rules) -> Iterator[t.Text]:

@@ -104,7 +104,10 @@ class RollTable(Record):
 
 @dataclass(frozen=True)
 class Differences(Record):
-    """How the rules called `title` differ from those called `standard`. False if only `hints` do."""
+    """How the rules called `title` differ from those called `standard`. False if only `hints` do.
+
+    Strategies are among the `hints`, since they too change no rule.
+    """
 
     title: str
     standard: str

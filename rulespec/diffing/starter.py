@@ -129,6 +129,7 @@ def starter_text(rules: Rules, title: str, path: Path) -> str:
         ("Limits on moves, which you can `replace` or `remove`:", (t.Restriction,)),
         ("Paragraphs of the book that you can `reword`, `replace` or `remove`:", (t.Note,)),
         ("Promises that your rule must keep, unless you `remove` them:", (t.Claim,)),
+        ("Strategies for `--play`, which you may `replace`:", (t.Strategy,)),
         ("Hints for the proof that play can end, which you may `replace`:", (t.Progress,)),
     ):
         names = _signatures(rules, hidden, *kinds)

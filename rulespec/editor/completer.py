@@ -31,7 +31,13 @@ _VALUE_ON_NEXT_LINE = (
     "case",
     "otherwise",
 )
-_STAND_INS = {"value": "0", "case": "otherwise: 0", "example": "expect 0", "statement": "when 0"}
+_STAND_INS = {
+    "strategy": "x when 0",
+    "value": "0",
+    "case": "otherwise: 0",
+    "example": "expect 0",
+    "statement": "when 0",
+}
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,16 @@ class _Cursor:
             if re.search(r"\{[^{}]*$", self.typed.replace("{{", "")):
                 yield from self._named("option", "def", "table", "value")
         elif self.own and not _in_comment_or_title(self.typed):
-            yield from self._in_block() if self.block else self._at_top()
+            if self.block == "strategy":
+                yield from self._in_strategy()
+            else:
+                yield from self._in_block() if self.block else self._at_top()
+
+    def _in_strategy(self) -> Iterable[Offer]:
+        if "when" not in self.before:
+            return [Offer("when", "keyword")] if self.before else self._named("move")
+        named = (word for word in self.before[1 : self.before.index("when")] if word.isidentifier())
+        return [*(Offer(word, "local") for word in named), *self._expression()]
 
     def _at_top(self) -> Iterable[Offer]:
         header = self.analysis.own.tree.header if self.analysis.own else None
@@ -220,7 +235,7 @@ def _block_kind(parents: Sequence[list[str]]) -> str:
         return "value"
     if parents[0][0] == "table" or parents[0][:2] == ["extend", "table"]:
         return "case"
-    return "example" if parents[0][0] == "example" else "statement"
+    return parents[0][0] if parents[0][0] in ("example", "strategy") else "statement"
 
 
 def _in_comment_or_title(typed: str) -> bool:

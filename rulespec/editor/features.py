@@ -29,7 +29,7 @@ _KINDS = {
     "Function": ("def", "table", "result", "built-in"),
     "Method": ("step", "setup"),
     "Event": ("rule", "move", "finish", "forbid", "must"),
-    "Interface": ("invariant", "possible", "note", "progress", "example"),
+    "Interface": ("invariant", "possible", "note", "progress", "strategy", "example"),
     "EnumMember": ("value", "case"),
     "Variable": ("local",),
     "Module": ("section",),

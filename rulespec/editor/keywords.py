@@ -31,6 +31,7 @@ DECLARATIONS: _Words = {
     "must": ("must name: e", "If some legal move would make this true, only such moves are legal."),
     "note": ("note name: e", "The prose above stands alone. It leaves the book if this is no longer true."),
     "progress": ("progress p: e", "A hint for the proof that play can end: what is lower nearer the finish."),
+    "strategy": ("strategy s:", "A way to choose moves, for `--play`. The first line that fits one decides."),
     "example": ("example x:", "A worked example, which is also a test."),
     "picture": ('picture p "Caption":', "A drawing made from the rules."),
 }

@@ -107,10 +107,14 @@ class Symbols:
             ):
                 return self.cases(top.name.text).get(name.text)
             case t.Attribute() if parent.name is name:
-                line = spot.around[-2]
-                return self.draws(line.action.name.text).get(name.text) if isinstance(line, t.Do) else None
+                do = spot.around[-2]
+                return self.draws(do.action.name.text).get(name.text) if isinstance(do, t.Do) else None
             case t.DrawShape():
                 return None
+        line = next((node for node in spot.around if isinstance(node, t.Preference)), None)
+        for arg in line.move.args if line and line.move.name is not name else ():
+            if arg == name and self._key(name.text) not in self._values:
+                return _local(t.Binder(arg.place, cast(t.Name, arg), arg), ())
         declares = isinstance(parent, t.Named | t.Extension) and parent.name is name
         for position in () if declares else reversed(range(len(spot.scope))):
             if spot.scope[position].name.text == name.text:

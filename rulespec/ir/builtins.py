@@ -53,3 +53,6 @@ CHECKS = {
 # Play cannot go on past a breach of these.
 STOPPING = ("never_stuck", "one_rule_at_a_time", *FAULT_KINDS)
 SAFETY = (*STOPPING, "one_player_at_a_time")
+
+# The automatic players that need no strategy.
+PLAYERS = ("random", "lookahead", "best")

@@ -429,6 +429,7 @@ class Action:
     """A rule, a move or setup. Only a move has `by`. `overridden_by` follows chains.
 
     `guard` says all that it takes to be legal. `unforced` is that less every `must`, if the game has one.
+    Under strategies each move has a `rank`, with its guard's parameters, and only the lowest are made.
     """
 
     name: str
@@ -438,11 +439,17 @@ class Action:
     overridden_by: tuple[str, ...]
     place: Place
     unforced: Function | None = None
+    rank: Function | None = None
 
     @property
     def allowed(self) -> Function:
         """What `can` asks. Some move is legal whenever some move is allowed."""
         return self.unforced or self.guard
+
+    @property
+    def deciding(self) -> tuple[Function, ...]:
+        """All that says whether it is taken, and by whom."""
+        return tuple(filter(None, (self.guard, self.by, self.rank)))
 
     @property
     def parameters(self) -> tuple[Local, ...]:

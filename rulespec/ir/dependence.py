@@ -30,7 +30,7 @@ class Dependence:
         for result in game.results:
             self._risk(result.body, set())
         for action in (game.setup, *game.rules, *game.moves):
-            self._steering |= _sources(action.guard.body) | (_sources(action.by.body) if action.by else set())
+            self._steering |= _sources(*action.deciding)
             self._procedure(action.procedure)
 
     def feeding(self, variables: Iterable[c.Variable]) -> set[c.Variable]:

@@ -201,6 +201,14 @@ class Program(ABC):
         """The hints that fit these files and options, the latest file's first. It never raises."""
 
     @abstractmethod
+    def strategy(self, name: str) -> Mapping[str, c.Function]:
+        """For each move by name, the `rank` that a strategy gives it."""
+
+    @abstractmethod
+    def options_behind(self, name: str) -> list[str]:
+        """The options that a declaration names itself, or through defs and tables."""
+
+    @abstractmethod
     def withdrawn(self) -> list[Withdrawn]:
         """Their text need not fit these files."""
 

@@ -153,5 +153,5 @@ def play_roots(game: c.Game) -> list[Node]:
     """All that play evaluates. Claims are not part of it."""
     roots: list[Node] = [game.finish, *game.results]
     for action in (game.setup, *game.rules, *game.moves):
-        roots += [action.guard, action.procedure, *([action.by] if action.by else [])]
+        roots += [*action.deciding, action.procedure]
     return roots

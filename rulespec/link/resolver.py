@@ -75,7 +75,7 @@ class Resolver:
         elif isinstance(earlier.node, t.Setup) and not earlier.node.body:
             # Another house rule extended a setup that the game did not have.
             entry.extensions, self.entry = earlier.extensions, entry
-        elif isinstance(entry.node, t.Progress) and isinstance(earlier.node, t.Progress):
+        elif isinstance(entry.node, t.Progress | t.Strategy) and type(earlier.node) is type(entry.node):
             self.entry = entry
         elif isinstance(entry.node, t.State) and not (self.file.in_library and earlier.origin.in_library):
             message = (

@@ -27,6 +27,7 @@ _USES: dict[type, str] = {
     t.Claim: "to use a condition twice, name it with `def`",
     t.Restriction: "to use a condition twice, name it with `def`",
     t.Note: "to use a condition twice, name it with `def`",
+    t.Strategy: "a strategy gives no value; name it after `--play`",
     t.Progress: "to use a value twice, name it with `def`",
 }
 

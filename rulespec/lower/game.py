@@ -33,7 +33,7 @@ from rulespec.syntax import tree as t
 
 T = TypeVar("T")
 _ROOTS = (t.Option, t.State, t.Setup, t.Rule, t.Move, t.Finish, t.Result, t.Claim, t.Restriction)
-_ON_DEMAND = (t.Progress, t.Example, t.Picture)
+_ON_DEMAND = (t.Progress, t.Strategy, t.Example, t.Picture)
 
 
 class Lowered(NamedTuple):
@@ -95,6 +95,8 @@ def _explained(failure: RulesError, names: Names, stage: Callable[[Names], objec
 def _lowered(names: Names, free: Free) -> Lowered:
     try:
         meanings = _meanings(names)
+        if not names.problems:
+            meanings = _still_fed(names, meanings)
         _check_whole(names, meanings)
         if not names.problems:
             return _assembled(names, meanings, free)
@@ -197,6 +199,30 @@ def _meanings(names: Names) -> dict[str, Meaning]:
             ):
                 del names.problems[known_before:]
     return {entry.key: found[entry.key] for entry in declared if entry.key in found}
+
+
+def _still_fed(names: Names, meanings: dict[str, Meaning]) -> dict[str, Meaning]:
+    """Less each result that the library has gained, if an author has its name, or has replaced the only rule
+    that kept count for it.
+    """
+    entries = [names.stack.named[key] for key in meanings]
+    gained = [e for e in entries if isinstance(e.node, t.Result) and may_drop_out(e, names)]
+    if not gained or all(file.in_library for file in names.stack.files):
+        return meanings
+    written = effects(*(found.procedure for found in meanings.values() if isinstance(found, c.Action))).writes
+    counts = {cast(Stored, meanings[e.key]).variable for e in entries if _is_gained_state(e, names)}
+    used = {key for user in meanings for key in names.notes[user].uses}
+    lost = {
+        e.key
+        for e in gained
+        if e.key != cast(t.Result, e.node).name.text
+        or effects(cast(c.Function, meanings[e.key])).reads & counts - written
+    }
+    return {key: found for key, found in meanings.items() if key in used or key not in lost}
+
+
+def _is_gained_state(entry: Entry, names: Names) -> bool:
+    return isinstance(entry.node, t.State) and may_drop_out(entry, names)
 
 
 def may_drop_out(entry: Entry, names: Names) -> bool:

@@ -31,7 +31,16 @@ from rulespec.link.linker import link
 from rulespec.link.name_lints import hiding_warnings
 from rulespec.link.prose_lints import prose_warnings
 from rulespec.link.stack import Entry, Extension, Stack
-from rulespec.lower import actions, domains, examples, expressions, phrases, progress, restrictions
+from rulespec.lower import (
+    actions,
+    domains,
+    examples,
+    expressions,
+    phrases,
+    progress,
+    restrictions,
+    strategies,
+)
 from rulespec.lower.causes import set_in
 from rulespec.lower.declarations import declare
 from rulespec.lower.game import lower_game, require
@@ -197,6 +206,18 @@ class Rules(Program):
             with contextlib.suppress(RulesError):
                 found.append(Hint(entry.key, self.words(entry.prose), self.hint_parts(entry)))
         return found
+
+    def strategy(self, name: str) -> Mapping[str, c.Function]:
+        lower = functools.partial(strategies.ranks, self.stack.named[name], self.game)
+        return self.lowered(f"strategy {name}", lower)
+
+    def options_behind(self, name: str) -> list[str]:
+        found, pending = set[str](), [name]
+        while pending:
+            new = self.elaborator.notes[pending.pop()].uses - found
+            found |= new
+            pending += new.intersection(self.names("def", "table", "result"))
+        return [option for option in self.game.options if option in found]
 
     def withdrawn(self) -> list[Withdrawn]:
         gone = [(entry, line.place) for entry, line in self.stack.removed.values()]

@@ -1,4 +1,4 @@
-"""Checks the examples, pictures, prose and hints. Each needs only to fit the file that it stands in."""
+"""Checks examples, pictures, prose, hints and strategies. Each needs only to fit the file that it is in."""
 
 from __future__ import annotations
 
@@ -86,6 +86,9 @@ def _extras(rules: Rules) -> Iterator[tuple[RulesFile, str, Callable[[Rules], ob
         if isinstance(entry.node, t.Example):
             if not entry.origin.in_library or entry.origin is stack.files[-1]:
                 yield entry.layer, "", partial(_example, entry.node)
+        elif isinstance(entry.node, t.Strategy):
+            if not entry.origin.in_library or entry.origin is stack.files[-1]:
+                yield entry.layer, "", partial(Rules.strategy, name=name)
         elif isinstance(entry.node, t.Picture | t.Note):
             last = entry.extensions[-1].layer if entry.extensions else entry.layer
             drops_out = may_drop_out(entry, rules.elaborator)

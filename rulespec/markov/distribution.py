@@ -16,10 +16,12 @@ from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.program import Program, Symbol
 from rulespec.ir.types import Value
+from rulespec.markov.space.draw_classes import order_matters, roll_count, rolls
 from rulespec.runtime.loop import opening
 from rulespec.runtime.pygen import Translator
 
 MOST_ROWS = 2_000_000
+_WORTH_POOLING = 1_000
 
 
 class Row(NamedTuple):
@@ -61,20 +63,25 @@ class Distribution:
 
 
 def distribution(
-    rules: Program, name: str, state: c.State | None = None, most_rows: int = MOST_ROWS
+    rules: Program, name: str, state: c.State | None = None, most_rows: int = MOST_ROWS, pooled: bool = False
 ) -> Distribution:
     """Each roll counts as often as its dice make it, and each value of any other parameter once.
 
     `state` is by default where examples start: after setup, with each draw at its first value.
+    If `pooled`, one row may stand for all the orders of a roll.
     Raises `RulesError` if there is no such table, or if its arguments are endless or too many.
     """
     place = _symbol(rules, name).name_place
     function = cast(c.Function, rules.meaning(name))
-    count = 1
+    count, unordered = 1, set()
     for parameter in function.parameters:
         if (size := types.size(parameter.type)) is None:
             message = f"`{parameter.name}` of `{name}` has no upper end, so its values cannot be counted"
             raise error("endless-type", message, place)
+        dice = rules.dice_of(parameter.type)
+        if pooled and dice and size > _WORTH_POOLING and not order_matters(parameter, [function.body]):
+            size = roll_count(dice, in_order=False)
+            unordered.add(parameter)
         count *= size
     if count > most_rows:
         raise limits.past(f"the number of ways to call `{name}`", most_rows, place)
@@ -87,7 +94,7 @@ def distribution(
             message = f"the table reads the state after setup, but setup goes wrong: {fault}"
             raise error("bad-constant", message, fault.site.place)
     weighted = [
-        list(_weighted(parameter.type, rules.dice_of(parameter.type))) for parameter in function.parameters
+        list(_weighted(p.type, rules.dice_of(p.type), p not in unordered)) for p in function.parameters
     ]
     rows = tuple(_rows(function, weighted, state))
     return Distribution(function, rows, sum(row.ways for row in rows), state, reads)
@@ -106,7 +113,10 @@ def _symbol(rules: Program, name: str) -> Symbol:
     return symbol
 
 
-def _weighted(type_: types.Type, dice: c.Dice | None) -> Iterator[tuple[Value, int]]:
+def _weighted(type_: types.Type, dice: c.Dice | None, in_order: bool) -> Iterator[tuple[Value, int]]:
+    if dice and not in_order:
+        yield from rolls(dice, in_order=False)
+        return
     faces = Counter(dice.faces if dice else ())
     for value in types.values(type_):
         yield value, math.prod(faces[face] for face in cast(tuple[int, ...], value)) if dice else 1

@@ -41,6 +41,7 @@ class Move:
     guard: Guard
     numbers: range
     by: Term
+    rank: Term
     opening: list[Term]
     levels: list[Level]
     costly: Term
@@ -54,7 +55,7 @@ class Move:
 
 
 class Moves:
-    """`fault` is whether any guard faults for any arguments, or the `by` of any legal move.
+    """`fault` is whether any guard faults for any arguments, or the `by` or rank of any legal move.
 
     It is tested apart from the draw, and is plain false wherever the guards are shown not to fault.
     Only so can the draw leave most guards untried.
@@ -68,12 +69,18 @@ class Moves:
             if first < end and action.by:
                 guard = values.symbolic.guard(action.guard)
                 by, by_fault = values.symbolic.call(action.by, guard.args)
-                fault = simplify.either(guard.fault, simplify.both(guard.legal, by_fault))
+                rank, rank_fault = (
+                    values.symbolic.call(action.rank, guard.args) if action.rank else (ZERO, FALSE)
+                )
+                fault = simplify.either(
+                    guard.fault, simplify.both(guard.legal, simplify.either(by_fault, rank_fault))
+                )
                 faults.append(guard.somewhere(values.pruned(fault)))
                 if guard.legal is not FALSE:
-                    self.all.append(Move(action, guard, range(first, end), by, *self._arranged(guard)))
+                    self.all.append(Move(action, guard, range(first, end), by, rank, *self._arranged(guard)))
         self.fault = simplify.either(*faults)
         self.count = firsts[-1]
+        self._ranked = any(move.rank is not ZERO for move in self.all)
 
     def _arranged(self, guard: Guard) -> tuple[list[Term], list[Level], Term]:
         """Each condition goes to the outermost loop that it can."""
@@ -137,7 +144,7 @@ class Moves:
         self._code.place(end)
 
     def draw(self, draws: Draws, lot: str) -> str:
-        """The number of the legal move with the lowest ticket, or -1.
+        """The number of the legal move with the lowest rank and then the lowest ticket, or -1.
 
         The lowest of the candidates is most often legal, so at first only that one meets the costly tests.
         """
@@ -158,18 +165,27 @@ class Moves:
     def _lowest(self, draws: Draws, lot: str, chosen: Array, careful: bool) -> None:
         code, values = self._code, self._values
         lowest = code.slot(-1)
+        least = code.slot(max(move.rank.high for move in self.all)) if self._ranked else None
         code.store(chosen, -1)
         for move in self.candidates():
             number = values.word(move.number)
             ticket, before = draws.ticket(lot, number), code.load(lowest)
             lower = code.op(f"icmp ule i64 {ticket}, {before}")
+            kept = [(lowest, ticket), (chosen, number)]
+            if least:
+                rank = values.word(move.rank)
+                below, level = (
+                    code.op(f"icmp {test} i64 {rank}, {code.load(least)}") for test in ("slt", "eq")
+                )
+                lower = code.op(f"select i1 {level}, i1 {lower}, i1 {below}")
+                kept.append((least, rank))
             if careful:
                 with code.only_if(lower), values.when(move.costly):
-                    code.store(lowest, ticket)
-                    code.store(chosen, number)
+                    for slot, value in kept:
+                        code.store(slot, value)
             else:
-                code.store(lowest, code.op(f"select i1 {lower}, i64 {ticket}, i64 {before}"))
-                code.store(chosen, code.op(f"select i1 {lower}, i64 {number}, i64 {code.load(chosen)}"))
+                for slot, value in kept:
+                    code.store(slot, code.op(f"select i1 {lower}, i64 {value}, i64 {code.load(slot)}"))
 
     def player(self, number: str) -> Term:
         """Who makes the move of this number."""

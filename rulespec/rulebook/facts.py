@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import json
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from rulespec import deadline
 from rulespec.cache import Cache, code_stamp
@@ -15,7 +17,11 @@ from rulespec.lower.rules import Rules
 from rulespec.reporting import Progress
 from rulespec.rulebook import english, paraphrase
 from rulespec.rulebook.document import Box, Inline, Link, Printout, Strong, paragraph
+from rulespec.simulation.pace import MINUTES, pace_of
 from rulespec.syntax import tree as t
+
+if TYPE_CHECKING:
+    from rulespec.simulation.monte_carlo import Simulation
 
 GAMES = 200
 MAX_STEPS = 20_000
@@ -23,7 +29,7 @@ MAX_STEPS = 20_000
 
 class Played(NamedTuple):
     """The book's own games: how many finished, passed the limit on steps, or got stuck, and three
-    percentiles of the length of those that finished.
+    percentiles of the length of those that finished. Moves were made by a `strategy`, or else at random.
     """
 
     finished: int = 0
@@ -32,6 +38,7 @@ class Played(NamedTuple):
     low: int = 0
     middle: int = 0
     high: int = 0
+    strategy: str = ""
 
 
 def facts(
@@ -88,11 +95,15 @@ def _length(rules: Rules, played: Played, can_end: bool) -> str:
     unit = _own_unit(rules) or unit
     if middle == 1 and not _own_unit(rules):
         unit = "step of play" if game.rules else "move"
-    how = f"{GAMES} games" + (" with random moves" if game.moves else "")
+    pace = pace_of(rules)
+    unit = ("minute" if middle == 1 else "minutes") if pace else unit
+    moves = f" of “{english.words_of(played.strategy)}” play" if played.strategy else " with random moves"
+    how = f"{GAMES} games" + moves * bool(game.moves)
     fate = f"ran past {MAX_STEPS:,} steps and could still have finished" if can_end else "did not finish"
     short = f", of which {played.unfinished} {fate}" * bool(played.unfinished)
     spread = f"; nine games in ten take {_about(low)} to {_about(high)}" * (_about(low) != _about(high))
-    return f"about {_about(middle)} {unit}{spread}. Measured over {how}{short}."
+    assumed = f" {pace.words}" if pace and pace.words else ""
+    return f"about {_about(middle)} {unit}{spread}.{assumed} Measured over {how}{short}."
 
 
 def _own_unit(rules: Rules) -> str:
@@ -116,16 +127,31 @@ def play(rules: Rules, progress: Progress) -> Played:
     key = json.dumps([code_stamp("."), texts, rules.options])
     if stored := cache.get(key):
         return Played(*json.loads(stored))
-    from rulespec.simulation.monte_carlo import simulate
-
     try:
         with deadline.share(1 / 3):
-            run = simulate(rules, games=GAMES, seed=0, jobs=1, max_steps=MAX_STEPS, progress=progress)
+            run, strategy = _simulated(rules, progress)
     except (RulesError, deadline.OutOfTime):
         return Played()
     found = Played(0, run.unfinished, int(bool(run.stop and run.stop.check == "never_stuck")))
     if run.finished and not run.stop:
-        figure = run.results["length"] if _own_unit(rules) else run.steps
-        found = Played(run.finished, run.unfinished, 0, *(figure.percentiles[rank] for rank in (5, 50, 95)))
+        figure = (
+            run.results[MINUTES] if run.pace else run.results["length"] if _own_unit(rules) else run.steps
+        )
+        low, middle, high = (figure.percentiles[rank] for rank in (5, 50, 95))
+        found = Played(run.finished, run.unfinished, 0, low, middle, high, strategy)
     cache.put(key, json.dumps(found).encode())
     return found
+
+
+def _simulated(rules: Rules, progress: Progress) -> tuple[Simulation, str]:
+    """By the first strategy, unless it does not fit these rules or leaves games unfinished."""
+    from rulespec.simulation.monte_carlo import simulate
+
+    run = functools.partial(
+        simulate, rules, games=GAMES, seed=0, jobs=1, max_steps=MAX_STEPS, progress=progress
+    )
+    for strategy in rules.names("strategy")[:1]:
+        with contextlib.suppress(RulesError):
+            if (found := run(play=strategy)).finished == GAMES:
+                return found, strategy
+    return run(), ""

@@ -10,6 +10,7 @@ from rulespec.link import voices
 from rulespec.link.files import RulesFile
 from rulespec.link.stack import Entry, Part
 from rulespec.lower.rules import Rules
+from rulespec.simulation.pace import MINUTES, pace_of
 from rulespec.syntax import tree as t
 
 GUARANTEES = "What these rules guarantee"
@@ -70,7 +71,9 @@ class _Arranger:
         self.spots: dict[Part, _Spot] = {}
         self.count = itertools.count()
         entries = [*stack.entries, *(entry for entry, _ in stack.removed.values())]
-        told = (entry for entry in entries if not isinstance(entry.node, t.Progress))
+        # The box of facts has the pace.
+        aside = MINUTES if pace_of(rules) else None
+        told = (e for e in entries if not isinstance(e.node, t.Progress | t.Strategy) and e.key != aside)
         self.by_node = {id(voices.original(entry).node): entry for entry in told}
 
     def sections(self) -> list[Section]:

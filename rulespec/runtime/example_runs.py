@@ -14,6 +14,7 @@ from rulespec.ir.core import State
 from rulespec.ir.evaluator import Spy
 from rulespec.ir.play import Step
 from rulespec.ir.program import Example, ExampleLine, Expect, Given, Program
+from rulespec.ir.settings import option_value
 from rulespec.ir.types import Value
 from rulespec.runtime.chance import FirstChance, Misfit, Recorder, Scripted
 from rulespec.runtime.loop import opening, take
@@ -85,6 +86,23 @@ def example_position(rules: Program, name: str) -> tuple[Program, Step]:
     )
     changed = {cell: types.to_json(new, type_) for cell, type_, old, new in cells if new != old}
     return example.rules, placed(game, opening(game), changed)
+
+
+def given_position(rules: Program, example: str | None, given: Sequence[str]) -> tuple[Program, Step]:
+    """`example_position`, or else the start, with some cells then set. Each is written `CELL=VALUE`."""
+    rules, step = (rules, opening(rules.game)) if example is None else example_position(rules, example)
+    game, cells = rules.game, dict(step.given)
+    for text in given:
+        written, equals, value = text.partition("=")
+        name = ", ".join("".join(written.split()).split(","))
+        if name not in game.cell_names or not equals:
+            hint = (
+                did_you_mean(name, game.cell_names) or f"write it as `{''.join(game.cell_names[:1])}=VALUE`"
+            )
+            raise error("usage", f"`{text}` gives no value to a cell of {rules.title}", hint=hint)
+        type_ = game.cell_types[game.cell_names.index(name)]
+        cells[name] = types.to_json(option_value(name, value.strip(), type_, game.setup.place), type_)
+    return rules, placed(game, opening(game), cells)
 
 
 def _run_line(rules: Program, machine: Machine, line: ExampleLine, state: State, old: State) -> Moment:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import compress
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from rulespec.ir import core as c
@@ -118,6 +119,11 @@ class Machine:
                 if move.by
             }
         )
+        self._ranks = {
+            move: translator.expression(move.rank.body, move.rank.parameters)
+            for move in game.moves
+            if move.rank
+        }
         self._bodies = {a: translator.procedure(a.procedure) for a in (game.setup, *game.rules, *game.moves)}
 
     def start(self, chance: Chance) -> State:
@@ -151,7 +157,14 @@ class Machine:
         if not legal:
             return Situation("stuck")
         options = tuple([(move, args) for move, _, args in legal])
-        return Situation("moves", options, tuple([by(state, state, *args) for _, by, args in legal]))
+        found = Situation("moves", options, tuple([by(state, state, *args) for _, by, args in legal]))
+        return self._preferred(found, state) if self._ranks else found
+
+    def _preferred(self, legal: Situation, state: State) -> Situation:
+        ranks = [self._ranks[move](state, state, *args) for move, args in legal.enabled]
+        lowest = min(ranks)
+        kept = [rank == lowest for rank in ranks]
+        return Situation("moves", tuple(compress(legal.enabled, kept)), tuple(compress(legal.players, kept)))
 
     def following(self, after: State | c.Fault) -> Situation:
         """The situation after a step, in which a fault is one more way for play to stop."""

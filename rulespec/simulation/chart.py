@@ -27,7 +27,7 @@ _MOST_TICKS = 5
 def chart(comparison: Comparison, format_: str) -> bytes:
     """`format_` is png, svg or pdf. If there are too many results, those that really differ come first."""
     results, names = _shown(comparison), list(map(_label, comparison.runs))
-    left_out = len(comparison.results) - len(results)
+    left_out = len(comparison.in_order) - len(results)
     data = {
         "title": _TITLE,
         "names": names,
@@ -54,8 +54,8 @@ def font_warnings(comparison: Comparison) -> list[Problem]:
 
 def _shown(comparison: Comparison) -> list[str | None]:
     differing = {each.result for each in comparison.differences if each.real}
-    kept = sorted(comparison.results, key=lambda result: result not in {None, *differing})[:MOST_PANELS]
-    return [result for result in comparison.results if result in kept]
+    kept = sorted(comparison.in_order, key=lambda result: result not in {None, *differing})[:MOST_PANELS]
+    return [result for result in comparison.in_order if result in kept]
 
 
 def _label(name: str) -> str:

@@ -7,21 +7,19 @@ import io
 import math
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from rulespec.errors import error
+from rulespec.ir import history
 from rulespec.ir.program import Program
-from rulespec.reporting import Progress
+from rulespec.reporting import Progress, silent
 from rulespec.simulation import monte_carlo
 from rulespec.simulation.monte_carlo import GAMES, MAX_STEPS, Settings, Simulation
-from rulespec.simulation.tally import Estimate, Tally, as_float, critical_value
-
-# With fewer games than this the error is itself too uncertain to call anything real.
-FEWEST_GAMES = 30
-_RISK = 0.05
+from rulespec.simulation.pace import MINUTES
+from rulespec.simulation.tally import FEWEST_GAMES, RISK, Estimate, Tally, as_float, critical_value
 
 
 @dataclass(frozen=True)
@@ -58,6 +56,11 @@ class Comparison:
     def results(self) -> list[str | None]:
         """None, for the steps, and then every result that any of the games has."""
         return [None, *dict.fromkeys(name for run in self.runs.values() for name in run.results)]
+
+    @cached_property
+    def in_order(self) -> list[str | None]:
+        """The `results` as they are shown: the minutes first."""
+        return sorted(self.results, key=lambda name: name != MINUTES)
 
     def figure(self, game: str, result: str | None) -> Estimate | None:
         return self.runs[game].steps if result is None else self.runs[game].results.get(result)
@@ -118,6 +121,7 @@ def compare(
     jobs: int | None = None,
     engine: str = "native",
     play: str | Sequence[str] = "random",
+    how_often: str | Sequence[str] = (),
     max_steps: int = MAX_STEPS,
     progress: Progress | None = None,
 ) -> Comparison:
@@ -125,9 +129,16 @@ def compare(
 
     Each game gets the very figures of `simulate`. One in which play stops is not compared.
     """
-    settings, named = Settings(games, seed, jobs, engine, play, max_steps), _named(rules)
-    tallies = {name: Tally(len(own.game.outcomes), grouped=True) for name, own in named.items()}
-    runs = {name: monte_carlo.run(own, settings, tallies[name], progress) for name, own in named.items()}
+    settings, named = Settings(games, seed, jobs, engine, play, max_steps, how_often), _named(rules)
+    # A house rule may bring a `possible` that the other games lack.
+    anywhere = {name for own in named.values() for name in history.possibles(own.game)}
+    ready = {}
+    for name, own in named.items():
+        lacking = anywhere - history.possibles(own.game).keys()
+        wanted = [each for each in history.listed(how_often) if each not in lacking]
+        ready[name] = monte_carlo.Simulator(own, replace(settings, how_often=wanted), grouped=True)
+    runs = {name: simulator.run(progress or silent) for name, simulator in ready.items()}
+    tallies = {name: simulator.tally for name, simulator in ready.items()}
     first, *others = runs
     base = runs[first]
     pairs = [
@@ -148,7 +159,7 @@ def compare(
             1 if result is None else 2 + list(runs[own].results).index(result) for own in (first, name)
         ]
         stderr, groups = _paired_error(tallies[first], tallies[name], *columns)
-        reach = stderr * critical_value(_RISK / 2 / len(pairs), groups)
+        reach = stderr * critical_value(RISK / 2 / len(pairs), groups)
         figure = Estimate(mean, stderr, as_float(mean - reach), as_float(mean + reach), is_chance)
         return Difference(name, result, figure, abs(mean) > reach)
 

@@ -1,4 +1,4 @@
-"""Seats the players, and learns a value function for those who look ahead, by ridge regression.
+"""Learns a value function for the players who look ahead, by ridge regression.
 
 A short game is simply played out after each move. In a long one a single move is lost in the luck
 that follows, so the player first watches random games, and learns how each cell bears on winning.
@@ -14,16 +14,16 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from rulespec.errors import did_you_mean, error
+from rulespec.errors import error
 from rulespec.ir import build, traversal, types
 from rulespec.ir import core as c
-from rulespec.ir.types import NUMBER, Scalar
+from rulespec.ir.types import NUMBER
 from rulespec.reporting import Progress
 from rulespec.runtime.autoplay import FINISHED, Lookahead, Plan, Sampling
+from rulespec.runtime.seating import Seating, winner_of
 from rulespec.simulation.batches import Batches
 from rulespec.simulation.tally import Rows
 
-PLAYERS = ("random", "lookahead")
 WIN = 1 << 20
 
 _SHORT_GAME = 150
@@ -40,48 +40,16 @@ _LEVELS = 256
 _KNOTS = 4
 
 
-def plan_for(
-    game: c.Game, play: str | Sequence[str], jobs: int, progress: Progress
-) -> tuple[Plan, list[str]]:
-    """The plan in which each seat has the player that `play` names, and any notes for the user."""
-    names = [name.strip() for name in play.split(",")] if isinstance(play, str) else list(play)
-    for name in names or [""]:
-        if name not in PLAYERS:
-            hint = did_you_mean(name, PLAYERS) or "the players are `random` and `lookahead`"
-            raise error("usage", f"there is no player `{name}`", hint=hint)
-    if names == ["random"]:
-        return Plan(game), []
-    if not game.moves:
-        return Plan(game), [f"{game.title} has no moves to choose, so every kind of player plays alike."]
-    winner = _winner(game)
-    seats = cast(tuple[int, ...], types.values(winner.parameters[0].type))
-    if len(names) not in (1, len(seats)):
-        hint = "name one player for all, or one for each seat, as in `--play lookahead,random`"
-        raise error(
-            "usage", f"{game.title} has {len(seats)} seats, but {len(names)} players are named", hint=hint
-        )
-    looking = tuple(int(seat) for n, seat in enumerate(seats) if names[n % len(names)] == "lookahead")
-    if not looking:
-        return Plan(game), []
+def lookahead_for(seating: Seating, jobs: int, progress: Progress) -> Lookahead | None:
+    game = seating.game
+    if "lookahead" not in seating.names or not game.moves:
+        return None
+    if not (winner := winner_of(game)):
+        message = f"a player who looks ahead plays to win, but {game.title} does not say who wins"
+        hint = "add `result winner(p: Player) = ...`, true or false of each player that a move can be `by`"
+        raise error("usage", message, game.moves[0].place, hint)
     progress(f"{game.title}: learning from random games")
-    return Plan(game, _taught(game, winner, looking, jobs)), []
-
-
-def _winner(game: c.Game) -> c.Function:
-    for result in game.results:
-        seat = result.parameters[0].type if len(result.parameters) == 1 else None
-        fits = isinstance(seat, Scalar) and all(
-            m.by and types.alike(m.by.body.type, seat) for m in game.moves
-        )
-        if result.name == "winner" and fits and types.alike(result.body.type, types.BOOL):
-            return result
-    hint = "add `result winner(p: Player) = ...`, true or false of each player that a move can be `by`"
-    raise error(
-        "usage",
-        f"a player who looks ahead plays to win, but {game.title} does not say who wins",
-        game.moves[0].place,
-        hint,
-    )
+    return _taught(game, winner, seating.taken_by("lookahead"), jobs)
 
 
 def _taught(game: c.Game, winner: c.Function, seats: tuple[int, ...], jobs: int) -> Lookahead:

@@ -8,14 +8,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rulespec.errors import did_you_mean, error
-from rulespec.ir import types
+from rulespec.ir import history, types
 from rulespec.ir.program import Program
 from rulespec.reporting import Progress, silent
-from rulespec.runtime.autoplay import STOPPED, Autoplay
+from rulespec.runtime.autoplay import STOPPED, Autoplay, Plan
 from rulespec.runtime.review import what_is_wrong
+from rulespec.runtime.seating import blame_strategy, seated
 from rulespec.runtime.traces import trace_json
 from rulespec.simulation.batches import Batches
-from rulespec.simulation.lookahead import plan_for
+from rulespec.simulation.fairness import Fairness, Families
+from rulespec.simulation.lookahead import lookahead_for
+from rulespec.simulation.pace import Pace, pace_of
 from rulespec.simulation.tally import Estimate, Tally
 from rulespec.workers import cores
 
@@ -40,6 +43,7 @@ class Simulation:
     """`games` were played, of which `unfinished` passed the limit on steps. Figures are of finished games.
 
     A game in which play stops ends the run, and is told in `stop`. `notes` say what did not go as asked.
+    `fairness` has a verdict for each result with parameters. `pace` is that of the result `minutes`, if any.
     """
 
     title: str
@@ -51,6 +55,8 @@ class Simulation:
     results: dict[str, Estimate]
     stop: Stop | None = None
     notes: tuple[str, ...] = ()
+    fairness: tuple[Fairness, ...] = ()
+    pace: Pace | None = None
 
     @property
     def finished(self) -> int:
@@ -66,6 +72,8 @@ class Simulation:
             "steps": self.steps.to_json(),
             "results": {name: figure.to_json() for name, figure in self.results.items()},
             "notes": list(self.notes),
+            "fairness": [verdict.to_json() for verdict in self.fairness],
+            "pace": self.pace.to_json() if self.pace else None,
         }
         if stop := self.stop:
             found["stop"] = {"game": stop.game, "check": stop.check, "message": stop.message}
@@ -83,6 +91,7 @@ class Settings:
     engine: str = "native"
     play: str | Sequence[str] = "random"
     max_steps: int = MAX_STEPS
+    how_often: str | Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.engine not in ENGINES:
@@ -103,54 +112,77 @@ def simulate(
     jobs: int | None = None,
     engine: str = "native",
     play: str | Sequence[str] = "random",
+    how_often: str | Sequence[str] = (),
     max_steps: int = MAX_STEPS,
     progress: Progress | None = None,
 ) -> Simulation:
     """Play `games` games on `jobs` cores. One seed gives the same games, whatever the engine or the cores.
 
-    `play` is `random` or `lookahead`, or one of those for each player in turn. Raises `RulesError` on
-    arguments that do not fit.
+    `play` is `random`, `lookahead` or a strategy, or one of those for each player in turn. `how_often` names
+    `possible` claims, whose chances join the results. Raises `RulesError` on arguments that do not fit.
     """
-    settings = Settings(games, seed, jobs, engine, play, max_steps)
-    return run(rules, settings, Tally(len(rules.game.outcomes)), progress)
+    settings = Settings(games, seed, jobs, engine, play, max_steps, how_often)
+    return Simulator(rules, settings).run(progress or silent)
 
 
-def run(rules: Program, settings: Settings, tally: Tally, progress: Progress | None) -> Simulation:
-    progress = progress or silent
-    jobs = min(settings.jobs or cores(), cores())
-    plan, notes = plan_for(rules.game, settings.play, jobs, progress)
-    progress(f"{rules.title}: getting ready")
-    batches = Batches(plan, settings.engine, jobs)
-    if batches.fallback:
-        notes.append(f"The interpreter played these games, more slowly, because {batches.fallback}.")
-    started, stopped = time.perf_counter(), False
-    with contextlib.closing(batches.play(settings.seed, settings.games, settings.max_steps)) as played:
-        for rows in played:
-            tally.add(rows)
-            stopped = rows[-1, 0] == STOPPED
-            left = (time.perf_counter() - started) * (settings.games / tally.games - 1)
-            progress(f"{rules.title}: {tally.games:,} of {settings.games:,} games, about {left:,.0f} s to go")
-    seconds = time.perf_counter() - started
-    steps, *spreads = tally.spreads
-    results = {
-        name: spread.figure(types.alike(result.body.type, types.BOOL))
-        for (name, result, _), spread in zip(rules.game.outcomes, spreads, strict=True)
-    }
-    stop = _stop(rules, batches.autoplay, settings.seed, tally.games) if stopped else None
-    return Simulation(
-        rules.title,
-        tally.games,
-        tally.unfinished,
-        seconds,
-        batches.engine,
-        steps.figure(False),
-        results,
-        stop,
-        tuple(notes),
-    )
+class Simulator:
+    """Making one checks the settings against the rules, and plays nothing yet."""
 
+    def __init__(self, rules: Program, settings: Settings, grouped: bool = False) -> None:
+        self.rules, self.settings = rules, settings
+        self._seating = seated(rules, settings.play, "lookahead")
+        self._game = history.recording(self._seating.game, settings.how_often)
+        self.tally, self._families = Tally(len(self._game.outcomes), grouped), Families(self._game)
 
-def _stop(rules: Program, autoplay: Autoplay, seed: int, game: int) -> Stop:
-    steps = list(autoplay.steps(seed, game - 1))
-    situation = autoplay.machine.following(steps[-1].after)
-    return Stop(game, situation.broken, what_is_wrong(situation), trace_json(rules, steps))
+    def run(self, progress: Progress) -> Simulation:
+        rules, settings, tally = self.rules, self.settings, self.tally
+        jobs, notes = min(settings.jobs or cores(), cores()), []
+        if not rules.game.moves and self._seating.names != ("random",):
+            notes.append(f"{rules.title} has no moves to choose, so every kind of player plays alike.")
+        plan = Plan(self._game, lookahead_for(self._seating, jobs, progress))
+        progress(f"{rules.title}: getting ready")
+        batches = Batches(plan, settings.engine, jobs)
+        if batches.fallback:
+            notes.append(f"The interpreter played these games, more slowly, because {batches.fallback}.")
+        started = time.perf_counter()
+        stopped = self._play(batches, progress)
+        seconds = time.perf_counter() - started
+        steps, *spreads = tally.spreads
+        results = {
+            name: spread.figure(types.alike(result.body.type, types.BOOL))
+            for (name, result, _), spread in zip(self._game.outcomes, spreads, strict=True)
+        }
+        return Simulation(
+            rules.title,
+            tally.games,
+            tally.unfinished,
+            seconds,
+            batches.engine,
+            steps.figure(False),
+            results,
+            self._stop(batches.autoplay) if stopped else None,
+            tuple(notes),
+            self._families.judged(),
+            pace_of(rules),
+        )
+
+    def _play(self, batches: Batches, progress: Progress) -> bool:
+        """Says whether play stopped in the last game."""
+        settings, tally, started, stopped = self.settings, self.tally, time.perf_counter(), False
+        with contextlib.closing(batches.play(settings.seed, settings.games, settings.max_steps)) as played:
+            for rows in played:
+                tally.add(rows)
+                self._families.add(rows)
+                stopped = rows[-1, 0] == STOPPED
+                left = (time.perf_counter() - started) * (settings.games / tally.games - 1)
+                done = f"{tally.games:,} of {settings.games:,} games"
+                progress(f"{self.rules.title}: {done}, about {left:,.0f} s to go")
+        return stopped
+
+    def _stop(self, autoplay: Autoplay) -> Stop:
+        steps = list(autoplay.steps(self.settings.seed, self.tally.games - 1))
+        blame_strategy(self.rules.game, self._game, steps[-1].after)
+        situation = autoplay.machine.following(steps[-1].after)
+        return Stop(
+            self.tally.games, situation.broken, what_is_wrong(situation), trace_json(self.rules, steps)
+        )

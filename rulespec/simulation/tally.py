@@ -20,6 +20,9 @@ Rows = NDArray[Any]
 
 PERCENTILES = (5, 25, 50, 75, 95)
 GROUPS = 512
+# With fewer games than this the error is itself too uncertain to call anything real.
+FEWEST_GAMES = 30
+RISK = 0.05
 _DISTINCT = 20_000
 _BARS = 16
 _Z = 1.959964

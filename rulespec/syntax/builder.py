@@ -132,6 +132,8 @@ _BUILDERS: dict[str, Callable[..., object]] = {
     "note": t.Note,
     **dict.fromkeys(("note_when", "note_claim", "where", "weight", "atom"), lambda p, inner: inner),
     "progress": t.Progress,
+    "strategy": t.Strategy,
+    "preference": t.Preference,
     "example": t.Example,
     "picture": lambda p, name, title: t.Picture(p, name, title and _label(title)),
     "names": _tuple,

@@ -22,7 +22,16 @@ from rulespec.syntax.builder import build
 from rulespec.syntax.scanner import STATEMENT_WORDS, Token, is_name
 from rulespec.version import VERSION
 
-_STARTS = ["top", "table_line", "statement", "plain_statement", "example_line", "measure", "expression"]
+_STARTS = [
+    "top",
+    "table_line",
+    "statement",
+    "plain_statement",
+    "example_line",
+    "measure",
+    "preference",
+    "expression",
+]
 _TERMINALS = {"word": "NAME", "number": "NUMBER", "text": "TEXT"}
 # The parse tables let these end an open range wherever one stands, so they may yet be the name of its end.
 _RANGE_ENDERS = {"where", "into", "weight"}

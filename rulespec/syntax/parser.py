@@ -17,13 +17,19 @@ from rulespec.syntax.scanner import LogicalLine, Token, is_name, scan, tokenize
 
 _BLOCK_WORDS = {
     "if", "elif", "else", "for", "rule", "move", "step", "setup", "extend", "table", "example", "picture",
-    "progress", "while", "with",
+    "progress", "strategy", "while", "with",
 }  # fmt: skip
 _VALUE_WORDS = {
     "def", "result", "invariant", "possible", "forbid", "must", "note", "case", "otherwise", "finish",
     "require",
 }  # fmt: skip
-_INNER_STARTS = {"table": "table_line", "example": "example_line", "progress": "measure", "with": "top"}
+_INNER_STARTS = {
+    "table": "table_line",
+    "example": "example_line",
+    "progress": "measure",
+    "strategy": "preference",
+    "with": "top",
+}
 _RESERVED = {"true", "false", "not"}
 _VALUED = (
     t.Option | t.TypeDeclaration | t.Dice | t.State | t.Def | t.Table | t.Result | t.Parameter | t.Binder
@@ -150,7 +156,7 @@ class _Parser:
             raise error("empty-block", "nothing stands under this line", line.place, hint)
         if isinstance(node, t.With):
             return replace(node, body=tuple(_within(inner) for inner, _ in self.block(line.block, "top")))
-        if type(node) in (t.Table, t.ExtendTable, t.Example, t.Progress):
+        if type(node) in (t.Table, t.ExtendTable, t.Example, t.Progress, t.Strategy):
             start = _INNER_STARTS["table" if type(node) is t.ExtendTable else t.keyword(node)]
             return replace(node, body=tuple(inner for inner, _ in self.block(line.block, start)))
         return replace(node, body=self._statements(line.block))

@@ -40,7 +40,7 @@ _BEFORE_A_NAME = {
 _DECLARING = re.compile(
     r"(def|state|option|type|dice|table|step|rule|move|result|invariant|possible|example|picture"
     r"|extend|replace|private|remove|reword|section|finish|require|forbid|must|note|disable|decides)"
-    r"\s+(?!(?:if|else|for|in|and|or|implies|not)\b)[\w\"“]|(setup|progress\s+\w+)\s*:"
+    r"\s+(?!(?:if|else|for|in|and|or|implies|not)\b)[\w\"“]|(setup|(progress|strategy)\s+\w+)\s*:"
 )
 
 

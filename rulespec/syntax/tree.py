@@ -461,6 +461,19 @@ class Progress(Named):
 
 
 @_node
+class Preference(Line):
+    """A line of a strategy."""
+
+    move: Call
+    condition: Expr | None
+
+
+@_node
+class Strategy(Named):
+    body: tuple[Preference | Remark, ...] = ()
+
+
+@_node
 class Example(Named):
     body: tuple[ExampleLine, ...] = ()
 
@@ -478,7 +491,7 @@ class Require(Line):
 
 Declaration = (
     Option | TypeDeclaration | Dice | State | Def | Result | Table | StepDeclaration | Setup | Rule | Move
-    | Finish | Claim | Restriction | Note | Progress | Example | Picture
+    | Finish | Claim | Restriction | Note | Progress | Strategy | Example | Picture
 )  # fmt: skip
 
 
@@ -602,7 +615,9 @@ def enums(node: Node) -> Iterator[Enum]:
     """The enums written in a declaration or extension."""
     if isinstance(node, Def | Result | Table | ExtendDef):
         return (found for each in node.parameters for found in walk(each.type) if isinstance(found, Enum))
-    if isinstance(node, Claim | Restriction | Note | Progress | Example | Finish | Require | ExtendTable):
+    if isinstance(
+        node, Claim | Restriction | Note | Progress | Strategy | Example | Finish | Require | ExtendTable
+    ):
         return iter(())
     return (found for found in walk(node) if isinstance(found, Enum))
 

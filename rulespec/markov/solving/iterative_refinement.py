@@ -13,7 +13,6 @@ from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
-from scipy import sparse
 
 from rulespec.markov.solving.chain import Chain
 from rulespec.markov.solving.float_solve import Guesser
@@ -41,8 +40,7 @@ class Equations:
 
     @cached_property
     def _ways(self) -> Any:
-        chain = self.chain
-        return sparse.csr_array((chain.ways, chain.target, chain.first.astype(np.int32)), (chain.nodes,) * 2)
+        return self.chain.matrix()
 
     def left_side(self, x: Array, forward: bool) -> Array:
         chain = self.chain
@@ -53,7 +51,7 @@ class Equations:
         read, written = ends if forward else ends[::-1]
         for start in range(0, len(read), _EDGES_AT_ONCE):
             part = slice(start, start + _EDGES_AT_ONCE)
-            np.subtract.at(found, written[part], chain.ways[part] * x[read[part]])
+            np.subtract.at(found, written[part], x[read[part]] * chain.ways[part].astype(object, copy=False))
         return found
 
     def fits_a_word(self, size: Array, forward: bool) -> float:

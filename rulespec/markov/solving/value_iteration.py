@@ -24,8 +24,11 @@ def chances_matrix(graph: g.Graph) -> Any:
     return sparse.csr_array(parts, shape=(len(graph.owner), graph.nodes))
 
 
-def rough_worth(graph: g.Graph, matrix: Any, side: Array, prize: Array) -> Array:
-    """Value iteration, from the end of the game backwards, a few components at a time."""
+def rough_worth(graph: g.Graph, matrix: Any, side: Array, prize: Array, earned: Array) -> Array:
+    """Value iteration, from the end of the game backwards, a few components at a time.
+
+    Each choice has `earned` something. Where no side chooses, all choices are equally likely.
+    """
     component = components(adjacency(graph.first_edge[graph.first_choice], graph.target))
     order = np.flatnonzero(np.diff(graph.first_choice))
     order = order[np.argsort(component[order], kind="stable")]
@@ -36,10 +39,14 @@ def rough_worth(graph: g.Graph, matrix: Any, side: Array, prize: Array) -> Array
         sign = np.where(side[nodes] < 0, -1.0, 1.0)
         counts = graph.first_choice[nodes + 1] - graph.first_choice[nodes]
         rows, signs, first = matrix[choices], np.repeat(sign, counts), g.starts(counts)[:-1]
+        own, by_chance = earned[choices], (side[nodes] == 0) & (counts > 1)
         for _ in range(_MOST_SWEEPS):
-            new = np.maximum.reduceat((rows @ worth) * signs, first) * sign
+            of_choices = rows @ worth + own
+            new = np.maximum.reduceat(of_choices * signs, first) * sign
+            if by_chance.any():
+                new = np.where(by_chance, np.add.reduceat(of_choices, first) / counts, new)
             change = np.abs(new - worth[nodes]).max()
             worth[nodes] = new
-            if change <= _SETTLED:
+            if change <= _SETTLED * max(1, np.abs(new).max()):
                 break
     return worth

@@ -54,15 +54,16 @@ class ScalarExpander:
             builder.add_node(_ENDINGS[situation.kind])
 
     def _fill(self, state: c.State, options: tuple[Instance, ...], mover: int, most: int) -> None:
-        choices, tried = [], 0
+        choices, tried, folding = [], 0, self.builder.store.folding
+        faulted = None, (0,) * len(folding.earning)
         for action, args in options:
-            ends: dict[c.State | None, tuple[int, int]] = {}
+            ends: dict[tuple[c.State | None, tuple[int, ...]], tuple[int, int]] = {}
             for after, _, ways, out_of in outcomes(self.machine, state, action, args):
                 tick()
                 tried += 1
                 if tried > most:
                     raise Crowded(most)
-                end = None if isinstance(after, c.Fault) else after
+                end = faulted if isinstance(after, c.Fault) else folding.of_state(after)
                 ends[end] = _plus(ends[end], ways, out_of) if end in ends else (ways, out_of)
             choices.append(ends)
         self.tried += tried
@@ -72,9 +73,11 @@ class ScalarExpander:
         builder.taken.update(action.name for action, _ in options)
         for ends in choices:
             builder.edge_count.append(len(ends))
-            for end, chance in ends.items():
-                builder.target.append(g.AFTER_FAULT if end is None else builder.store.number(end))
-                builder.chance.append(builder.chance_number(chance))
+            for (state_after, laps), chance in ends.items():
+                builder.target.append(
+                    g.AFTER_FAULT if state_after is None else builder.store.number(state_after)
+                )
+                builder.chance.append(builder.chance_number(chance + laps))
 
 
 def _plus(chance: tuple[int, int], ways: int, out_of: int) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from rulespec.markov.space import graph as g
 from rulespec.markov.space.graph import Array
 from rulespec.markov.space.lane_actions import Actions
 from rulespec.markov.space.lane_values import Values, fitting
-from rulespec.markov.space.lanes import Lanes, Sheet, take
+from rulespec.markov.space.lanes import LARGEST, Lanes, Sheet, take
 
 # Copying, sorting and numbering outcomes costs about as much as handling each cell this many times.
 _SORTING = 12
@@ -29,9 +29,10 @@ class Offer:
     origin: Array
     args: tuple[Any, ...] = ()
     by: Array | None = None
+    rank: Array | None = None
 
     def only(self, kept: Array) -> Offer:
-        return Offer(self.action, self.origin[kept], take(self.args, kept), take(self.by, kept))
+        return Offer(self.action, self.origin[kept], *take((self.args, self.by, self.rank), kept))
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def situations(game: c.Game, values: Values, cells: Array) -> Situations:
         offers.append(offer)
     ending[lanes.sheet.faulted] = g.FAULT
     offers = [offer.only(np.flatnonzero(ending[offer.origin] == g.GOES_ON)) for offer in offers]
+    offers = _preferred(offers, size) if game.moves and game.moves[0].rank else offers
     results = results[:, ending[finished] == g.FINISHED]
     return Situations(ending, [offer for offer in offers if len(offer.origin)], results)
 
@@ -83,17 +85,26 @@ def _moves(game: c.Game, values: Values, moving: Lanes, whole: Lanes) -> Iterato
             args = tuple(legal.local(parameter) for parameter in move.guard.parameters)
             legal.locals.update(zip(move.by.parameters, args, strict=True))
             by = legal.each(values.of(move.by.body, legal)).astype(np.int64)
-            yield Offer(move, legal.back_to(whole), args, by)
+            rank = legal.each(values.of(move.rank.body, legal)) if move.rank else None
+            yield Offer(move, legal.back_to(whole), args, by, rank)
+
+
+def _preferred(offers: list[Offer], size: int) -> list[Offer]:
+    lowest = np.full(size, LARGEST)
+    for offer in offers:
+        if offer.rank is not None:
+            np.minimum.at(lowest, offer.origin, offer.rank)
+    return [o if o.rank is None else o.only(np.flatnonzero(o.rank == lowest[o.origin])) for o in offers]
 
 
 class VectorExpander:
     """Its methods raise `Crowded` or `TooLarge` before they change the graph."""
 
-    def __init__(self, game: c.Game, builder: g.Builder) -> None:
+    def __init__(self, game: c.Game, builder: g.Builder, patient: bool = False) -> None:
         self.game = game
         self.builder = builder
         self.values = Values()
-        self._actions = Actions(game, self.values)
+        self._actions = Actions(game, self.values, patient=patient)
 
     def set_up(self, cells: Array) -> None:
         self.values.start_batch()
@@ -134,6 +145,7 @@ class VectorExpander:
         rows = [np.concatenate(parts) for parts in zip(*(sheet.after() for sheet in sheets), strict=True)]
 
         self.values.room.work += _SORTING * len(choice) * (len(rows) + _SORTING)
+        laps = [np.where(faulted, 0, row) for row in builder.store.folding.in_place(rows)]
         telling = [rows[cell] for cell in builder.store.telling]
         first, groups = columns.group([faulted, *telling], len(choice))
         sound = ~faulted[first]
@@ -142,10 +154,12 @@ class VectorExpander:
         nodes[sound] = builder.store.numbers(states)
         target = nodes[groups]
 
-        first, groups = columns.group([choice, target], len(choice))
+        first, groups = columns.group([choice, target, *laps], len(choice))
         ways = columns.totals(ways, groups, len(first))
-        kinds, kind = columns.group([ways], len(ways))
-        chance = builder.chance_number.each((share, out_of) for share in ways[kinds].tolist())[kind]
+        told = [ways, *(row[first] for row in laps)]
+        kinds, kind = columns.group(told, len(ways))
+        distinct = zip(*(row[kinds].tolist() for row in told), strict=True)
+        chance = builder.chance_number.each((share, out_of, *rest) for share, *rest in distinct)[kind]
         builder.add_choices(np.bincount(choice[first]), target[first], chance)
 
     def _movers(self, offers: list[Offer], size: int) -> Array:

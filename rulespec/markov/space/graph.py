@@ -32,7 +32,8 @@ class Graph:
     """Node i has the choices from `first_choice[i]` up to the next node's; `first_edge` is alike.
 
     A choice is setup, the rule that applies, or a legal move. An edge's `chance` is a place in `chances`,
-    which holds (ways, out of). Unless the store merges states, no choice has two edges to one node.
+    which holds (ways, out of), and in `laps`, which holds what was folded off each earning cell on the way.
+    Unless the store merges or folds states, no choice has two edges to one node.
     `taken` names the actions that are a choice anywhere.
     """
 
@@ -44,6 +45,7 @@ class Graph:
     target: Array
     chance: Array
     chances: tuple[tuple[int, int], ...]
+    laps: tuple[tuple[int, ...], ...]
     results: tuple[tuple[int, ...], ...]
     players: tuple[int, ...]
     taken: frozenset[str]
@@ -80,7 +82,7 @@ class Builder:
 
     def __init__(self, store: StateStore) -> None:
         self.store = store
-        self.chance_number: Numbering[tuple[int, int]] = Numbering()
+        self.chance_number: Numbering[tuple[int, ...]] = Numbering()
         self.results_number: Numbering[tuple[int, ...]] = Numbering()
         self.player_number: Numbering[int] = Numbering()
         self.taken: set[str] = set()
@@ -106,6 +108,7 @@ class Builder:
 
     def finish(self) -> Graph:
         self.store.close()
+        kinds = self.chance_number.numbers
         return Graph(
             self.store,
             np.asarray(self.ending),
@@ -113,8 +116,9 @@ class Builder:
             starts(np.asarray(self.choice_count)),
             starts(np.asarray(self.edge_count)),
             np.asarray(self.target),
-            np.asarray(self.chance),
-            tuple(self.chance_number.numbers),
+            np.asarray(self.chance).astype(np.min_scalar_type(len(kinds))),
+            tuple((kind[0], kind[1]) for kind in kinds),
+            tuple(kind[2:] for kind in kinds),
             tuple(self.results_number.numbers),
             tuple(self.player_number.numbers),
             frozenset(self.taken),

@@ -15,7 +15,7 @@ from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.faultless import cannot_fault
 from rulespec.ir.staging import Loop, candidates, staged
-from rulespec.markov.space import columns, roll_classes
+from rulespec.markov.space import columns, draw_classes
 from rulespec.markov.space.draw_log import NO_DRAW, DrawLog
 from rulespec.markov.space.graph import Array, starts
 from rulespec.markov.space.lane_statements import has_stopped, in_place
@@ -24,12 +24,16 @@ from rulespec.markov.space.lanes import LARGEST, Lanes, Sheet, select, take
 
 # Looking for lanes that have come to the same cells pays only once there are this many from each.
 _WORTH_MERGING = 24
+# A draw that would make more lanes than this is made a share at a time, up to so many lanes in all.
+_AT_ONCE, _SHARE, _IN_ALL = 1_000_000, 50_000, 30_000_000
+_WORTH_LUMPING = 4
 
 
 class Actions:
     """With `sampler`, a draw comes out in just one way in each lane, and chances mean nothing.
 
-    With `log`, each outcome has a trail of draws that lead to it.
+    With `log`, each outcome has a trail of draws that lead to it. If `patient`, a step may have more
+    outcomes than there is room for, provided that they lead to few states.
     """
 
     def __init__(
@@ -38,6 +42,7 @@ class Actions:
         values: Values,
         sampler: np.random.Generator | None = None,
         log: DrawLog | None = None,
+        patient: bool = False,
     ) -> None:
         self.game = game
         self.values = values
@@ -46,6 +51,8 @@ class Actions:
         self._effects = functools.cache(traversal.effects)
         self._slots = functools.cache(traversal.slots)
         self._classes = functools.cache(_class_table)
+        self._lumps = functools.cache(_lumps)
+        self._patience = _IN_ALL if patient else 0
 
     def run(self, action: c.Action, before: Array, origin: Array, args: Sequence[Any]) -> tuple[Array, Sheet]:
         """Act in these columns of `before`. Gives each outcome's place in `origin`, and its cells."""
@@ -60,18 +67,44 @@ class Actions:
     def _block(self, block: c.Block, scope: c.Procedure, lanes: Lanes) -> Lanes:
         """Each lane has a column of its own, before and after."""
         # Lanes that came from one lane of `named` have the same locals, so their cells alone can differ.
-        named = lanes
-        for statement in block:
+        first = named = lanes
+        for place, statement in enumerate(block):
             if not self._effects(statement).draws:
                 in_place(self.values, (statement,), lanes)
                 named = lanes if isinstance(statement, c.Bind | c.Get) else named
             elif isinstance(statement, c.Draw):
+                if self._patience and lanes.size > 1:
+                    count = self._count(statement, scope)
+                    if _AT_ONCE < lanes.size * count <= self._patience:
+                        return self._in_shares(block[place:], scope, lanes, count, first)
                 named = lanes = self._draw(statement, scope, lanes)
                 if self.log:
                     lanes.sheet = replace(lanes.sheet, trail=self.log.note(statement, lanes))
             else:
                 lanes = self._join(named, self._branches(statement, scope, lanes))
         return lanes
+
+    def _count(self, draw: c.Draw, scope: c.Procedure) -> int:
+        """In how many ways it comes out in each lane, or 0 if that is not known beforehand."""
+        if isinstance(draw, c.Pick):
+            lumps = self._lumps(draw, scope)
+            return len(lumps[0] if lumps else draw.values) if traversal.known(draw.where) else 0
+        return len(self._classes(draw, scope)[1]) if isinstance(draw, c.Roll) else 0
+
+    def _in_shares(self, rest: c.Block, scope: c.Procedure, lanes: Lanes, count: int, first: Lanes) -> Lanes:
+        """Finishes a block for a few lanes at a time, and merges what comes of each few."""
+        room, patience, turns = self.values.room, self._patience, self.values.turns
+        shares = np.array_split(np.arange(lanes.size), -(-lanes.size // max(1, _SHARE // count)))
+        self._patience, parts = patience // len(shares), []
+        try:
+            for share in shares:
+                self.values.turns = turns
+                parts.append(self._join(first, [self._block(rest, scope, lanes.fork(share))], merge=True))
+                room.claim(sum(part.size for part in parts), len(lanes.sheet.before))
+        finally:
+            self._patience = patience
+        room.peak = max(room.peak, lanes.size * count * len(lanes.sheet.before))
+        return self._join(first, parts, merge=True)
 
     def _branches(self, statement: c.Statement, scope: c.Procedure, lanes: Lanes) -> list[Lanes]:
         """The lanes that come out of a statement with draws inside it."""
@@ -93,7 +126,7 @@ class Actions:
             now = self._join(lanes, [self._block(loop.body, scope, now)])
         return [now]
 
-    def _join(self, ancestor: Lanes, parts: list[Lanes]) -> Lanes:
+    def _join(self, ancestor: Lanes, parts: list[Lanes], merge: bool = False) -> Lanes:
         """The parts as one, with the locals of `ancestor` only."""
         out_of = math.lcm(*(part.sheet.out_of for part in parts))
         sheets = [part.sheet.times(*[out_of // part.sheet.out_of] * 2) for part in parts]
@@ -104,7 +137,7 @@ class Actions:
             for name in ("origin", "cells", "faulted", "ways", *(["trail"] if self.log else []))
         }
         sheet = replace(sheets[0], **cast(Any, joined))
-        if len(chosen) > _WORTH_MERGING * ancestor.size:
+        if merge or len(chosen) > _WORTH_MERGING * ancestor.size:
             first, groups = columns.group([chosen, sheet.faulted, *sheet.cells], len(chosen))
             sheet = replace(sheet.copy(first), ways=columns.totals(sheet.ways, groups, len(first)))
             chosen = chosen[first]
@@ -112,7 +145,7 @@ class Actions:
 
     def _draw(self, draw: c.Draw, scope: c.Procedure, lanes: Lanes) -> Lanes:
         if isinstance(draw, c.Pick):
-            return self._pick(draw, lanes)
+            return self._pick(draw, None if self.sampler else self._lumps(draw, scope), lanes)
         if self.sampler:
             drawn = lanes.fork(np.arange(lanes.size))
             drawn.locals[draw.local] = tuple(_sample(draw, lanes.size, self.sampler))
@@ -126,14 +159,19 @@ class Actions:
         drawn.locals[draw.local] = tuple(np.tile(table, lanes.size))
         return drawn
 
-    def _pick(self, pick: c.Pick, lanes: Lanes) -> Lanes:
-        if isinstance(pick.where, c.Const) and pick.where.value:
+    def _pick(self, pick: c.Pick, lumps: tuple[Array, Array] | None, lanes: Lanes) -> Lanes:
+        if lumps:
+            fits = self.values.spread(Loop(pick.local, tuple(lumps[0].tolist()), tests=[pick.where]), lanes)
+        elif isinstance(pick.where, c.Const) and pick.where.value:
             fits = self.values.spread(Loop(pick.local, candidates(pick)), lanes)
         else:
             fits = self.values.found(staged((pick.local,), pick.where, cannot_fault), lanes)
         chosen, place = fits.back_to(lanes), np.arange(fits.size)
         counts = np.bincount(chosen, minlength=lanes.size)
         weights = self._weights(pick, fits)
+        if lumps and fits.size:
+            ways = lumps[1][np.searchsorted(lumps[0], fits.local(pick.local))]
+            weights = ways if weights is None else weights * ways
         if self.sampler:
             place = (starts(counts)[:-1] + self.sampler.integers(counts.clip(1)))[counts > 0]
             chosen, counts = chosen[place], counts.clip(0, 1)
@@ -164,6 +202,15 @@ class Actions:
         return weights
 
 
+def _lumps(pick: c.Pick, scope: c.Procedure) -> tuple[Array, Array] | None:
+    """One number from each class, in rising order, and the size of each. None if that would save little."""
+    if len(pick.values) < _WORTH_LUMPING or not types.alike(pick.local.type, types.NUMBER):
+        return None
+    found = sorted(draw_classes.classes(pick, scope))
+    values, sizes = np.array(fitting(tuple(found)), np.int64).T
+    return (values, sizes) if 2 * len(found) <= len(pick.values) else None
+
+
 def _class_table(draw: c.Roll | c.Shuffle, scope: c.Procedure) -> tuple[Array, Array, int]:
     """A column for each way that the draw can come out, with its ways, and what they are out of."""
     if isinstance(draw, c.Shuffle):
@@ -171,7 +218,7 @@ def _class_table(draw: c.Roll | c.Shuffle, scope: c.Procedure) -> tuple[Array, A
         dealt = itertools.chain.from_iterable(itertools.permutations(fitting(draw.values)))
         return np.fromiter(dealt, np.int64).reshape(count, cards).T, np.ones(count, np.int64), count
     fitting(draw.dice.faces)
-    found = roll_classes.classes(draw, scope)
+    found = draw_classes.classes(draw, scope)
     common = math.gcd(*(ways for _, ways in found))
     out_of = len(draw.dice.faces) ** draw.dice.count // common
     ways = np.array([ways // common for _, ways in found], dtype=object if out_of > LARGEST else np.int64)

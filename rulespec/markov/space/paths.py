@@ -85,7 +85,7 @@ class Paths:
     def _by_lanes(self, state: c.State, instance: Instance, node: int) -> Iterator[Step]:
         """Where lanes cannot find the draws, they did not build this edge either: the interpreter did."""
         (action, args), store, log = instance, self.graph.store, DrawLog()
-        actions = Actions(self.machine.game, Values(), log=log)
+        actions = Actions(self.machine.game, Values(), log=log, patient=True)
         try:
             with np.errstate(divide="ignore"):
                 _, sheet = actions.run(action, matrix([state]), np.zeros(1, np.int64), args)
@@ -94,6 +94,7 @@ class Paths:
         there = sheet.faulted
         if node != g.AFTER_FAULT:
             after, wanted = sheet.after(), store.state(node)
+            store.folding.in_place(after)
             there = np.all([~there, *(after[cell] == wanted[cell] for cell in store.telling)], axis=0)
         draws = log.draws(int(cast(Array, sheet.trail)[there.argmax()]))
         yield take(self.machine, state, action, args, InOrder(draws, lambda value, _: value))

@@ -14,6 +14,7 @@ from rulespec.ir import core as c
 from rulespec.markov.space import graph as g
 from rulespec.markov.space.expand_scalar import ScalarExpander
 from rulespec.markov.space.expand_vector import VectorExpander
+from rulespec.markov.space.folding import UNFOLDED, Folding
 from rulespec.markov.space.lanes import Crowded
 from rulespec.markov.space.size_estimate import Scouts, endless_counter
 from rulespec.markov.space.store import StateStore, TooLarge, matrix
@@ -57,14 +58,23 @@ class TooMany(Exception):
 
 
 def explore(
-    game: c.Game, limit: int = MAX_STATES, progress: Progress | None = None, engine: Engine = "either"
+    game: c.Game,
+    limit: int = MAX_STATES,
+    progress: Progress | None = None,
+    engine: Engine = "either",
+    folding: Folding = UNFOLDED,
 ) -> g.Graph:
     """Raises `TooMany`. Every engine gives the same graph, but for the numbering."""
-    return cast(g.Graph, Search(game, game.variables, limit, engine).run(progress or silent))
+    return cast(
+        g.Graph, Search(game, game.variables, limit, engine, folding, patient=True).run(progress or silent)
+    )
 
 
 class Search:
-    """States that agree on `variables` count as one, so these must include all that play depends on."""
+    """States that agree on `variables` count as one, so these must include all that play depends on.
+
+    If `patient`, it takes on a step with more outcomes than fit in memory at once, which may take a while.
+    """
 
     def __init__(
         self,
@@ -72,20 +82,22 @@ class Search:
         variables: Collection[c.Variable],
         limit: int = MAX_STATES,
         engine: Engine = "either",
+        folding: Folding = UNFOLDED,
+        patient: bool = False,
     ) -> None:
         self.game = game
         self.variables = variables
         self.limit = limit
         self.engine = engine
-        self.store = StateStore(game, g.FIRST_STATE, variables)
+        self.store = StateStore(game, g.FIRST_STATE, variables, folding)
         self.builder = g.Builder(self.store)
         self.scalar = ScalarExpander(Machine(game), self.builder)
-        self.vector = VectorExpander(game, self.builder)
-        self.scouts = Scouts(game, limit, self.store.telling)
+        self.vector = VectorExpander(game, self.builder, patient)
+        self.scouts = Scouts(game, limit, self.store.telling, folding)
         self.batch_size = 16
         self.outcomes_per_state = 1.0
         self.counters_tried = False
-        self.open_ended = any(game.cell_types[cell].high is None for cell in self.store.telling)
+        self.open_ended = any(v.type.high is None and v.start and v not in folding.folds for v in variables)
         # The steps from setup to the node being filled in, and the first node that lies further.
         self.depth, self.next_depth = -1, g.FIRST_STATE
 
@@ -183,7 +195,7 @@ class Search:
         states = self.states
         if not self.counters_tried and states > min(self.limit, _LOOK_FOR_COUNTERS):
             self.counters_tried = True
-            if counter := endless_counter(self.scalar.machine, self.variables):
+            if counter := endless_counter(self.scalar.machine, self.variables, self.store.folding):
                 hint = f"or, if the game is otherwise small, do without `{counter.name}`"
                 raise TooMany(f"no end of states, because `{counter.name}` can keep growing", hint)
         self._keep_sizes()

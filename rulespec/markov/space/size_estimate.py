@@ -14,6 +14,7 @@ from rulespec.ir import traversal
 from rulespec.markov.space import columns
 from rulespec.markov.space import graph as g
 from rulespec.markov.space.expand_vector import Offer, situations
+from rulespec.markov.space.folding import UNFOLDED, Folding
 from rulespec.markov.space.graph import Array
 from rulespec.markov.space.lane_actions import Actions
 from rulespec.markov.space.lane_values import Values
@@ -32,19 +33,25 @@ _SCOUTED_STEPS = 400
 _FALSE_ALARM = 1e-9 / _SCOUTED_STEPS
 
 
-def endless_counter(machine: Machine, among: Collection[c.Variable] | None = None) -> c.Variable | None:
+def endless_counter(
+    machine: Machine, among: Collection[c.Variable] | None = None, folding: Folding = UNFOLDED
+) -> c.Variable | None:
     """A variable that certainly grows without end, if a little random play shows one.
 
     Play that comes back to where it was, but for higher tallies, can go round that loop for ever.
     Only the variables `among` count, which must include all that steer play.
     """
     variables = [variable for variable in machine.game.variables if among is None or variable in among]
-    tallies = [variable for variable in _tallies(machine.game) if variable in variables]
+    tallies = [
+        variable
+        for variable in _tallies(machine.game)
+        if variable in variables and variable not in folding.folds
+    ]
     counted = [(cell, variable) for variable in tallies for cell in variable.cells]
     others = [cell for variable in variables if variable not in tallies for cell in variable.cells]
     for states in _plays(machine) if tallies else ():
         seen: dict[c.State, c.State] = {}
-        for state in states:
+        for state, _ in map(folding.of_state, states):
             earlier = seen.setdefault(tuple([state[cell] for cell in others]), state)
             if earlier != state and all(state[cell] >= earlier[cell] for cell, _ in counted):
                 return next(variable for cell, variable in counted if state[cell] > earlier[cell])
@@ -72,7 +79,8 @@ def _play(machine: Machine, chance: Chance, steps: int, rewind: int | None = Non
 
 def _tallies(game: c.Game) -> list[c.Variable]:
     """The variables with no upper end that play only adds to, and never looks at before the finish."""
-    roots = [part for a in game.actions.values() for part in (a.guard, a.procedure, a.by) if part]
+    roots: list[traversal.Node] = [a.procedure for a in game.actions.values()]
+    roots += [part for a in game.actions.values() for part in a.deciding]
     nodes = list(traversal.walk(game.finish, *roots))
     additions = {node: _added_to(node) for node in nodes if isinstance(node, c.Store)}
     own = set(additions.values())
@@ -102,7 +110,10 @@ class Scouts:
     They meet if they agree on the `telling` cells, by default all.
     """
 
-    def __init__(self, game: c.Game, limit: int, telling: list[int] | None = None) -> None:
+    def __init__(
+        self, game: c.Game, limit: int, telling: list[int] | None = None, folding: Folding = UNFOLDED
+    ) -> None:
+        self._folding = folding
         self.game = game
         self.limit = limit
         self.work = 0
@@ -132,6 +143,7 @@ class Scouts:
             self._count = 0
             return False
         self._count = self._cells.shape[1]
+        self._folding.in_place(self._cells)
         apart = len(columns.group(self._cells[self._telling], self._count)[0])
         return self._too_many(self._count, self._count - apart)
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Collection, Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rulespec.ir import core as c
 from rulespec.ir.types import Scalar
-
-Key = bytes | c.State | None
+from rulespec.markov.space.folding import Folding
+from rulespec.markov.space.row_table import Rows, RowTable
 
 
 class TooLarge(Exception):
@@ -25,84 +25,92 @@ class StateStore:
     Many states at once are a matrix, with a row for each cell and a column for each state.
 
     States that agree on the `telling` cells, those of `variables`, get one number. The first is kept.
+    Callers apply the `folding` before they ask for a number.
     """
 
-    def __init__(self, game: c.Game, first: int, variables: Collection[c.Variable]) -> None:
-        self._types = game.cell_types
+    def __init__(self, game: c.Game, first: int, variables: Collection[c.Variable], folding: Folding) -> None:
+        self.folding = folding
+        self._count = len(game.cell_types)
         self.telling = sorted(cell for variable in variables for cell in variable.cells)
-        self._merging = len(self.telling) < len(self._types)
-        self._code = max(map(_code, self._types), key="bhiq".index, default="b")
-        # numpy has no items of no bytes, so a game without cells gets a byte of padding.
-        self._layout, self._name_layout = (
-            struct.Struct(f"={len(cells)}{self._code}" if cells else "x")
-            for cells in (self._types, self.telling)
-        )
-        self._keys: list[Key] = [None] * first
-        self._numbers: dict[Key, int] = {}
+        self._merging = len(self.telling) < self._count
+        self._code = max(map(_code, game.cell_types), key="bhiq".index, default="b")
+        self._layout, self._name_layout = (_layout(n, self._code) for n in (self._count, len(self.telling)))
+        self._table: RowTable | None = RowTable(names := Rows(self._name_layout.size // 8, first))
+        self._states = Rows(self._layout.size // 8, first) if self._merging else names
+        self._large: dict[int, c.State] = {}
+        self._large_names: dict[c.State, int] = {}
 
     def __len__(self) -> int:
-        return len(self._keys)
+        return self._states.size
 
     @property
     def state_bytes(self) -> int:
         return self._layout.size
 
     def number(self, state: c.State) -> int:
-        key = _packed(self._layout, state)
-        found = self._numbers.setdefault(self._name(state) if self._merging else key, len(self._keys))
-        if found == len(self._keys):
-            self._keys.append(key)
+        assert self._table
+        new, name = len(self), self._name(state) if self._merging else state
+        if row := _packed(self._name_layout, name):
+            found = self._table.number(row)
+        elif (found := self._large_names.setdefault(name, new)) == new:
+            self._table.rows.append(bytes(self._name_layout.size))
+        if found == new:
+            if self._merging:
+                self._states.append((row := _packed(self._layout, state)) or bytes(self._layout.size))
+            if not row:
+                self._large[new] = state
         return found
 
     def numbers(self, cells: NDArray[Any]) -> NDArray[Any]:
         """The number of each column. They must all differ in the telling cells."""
-        narrow = cells.T.astype(self._code, order="C")
-        if not narrow.size or not self.telling or not np.array_equal(narrow, cells.T):
+        assert self._table
+        held = np.iinfo(self._code)
+        if not cells.size or cells.min() < held.min or cells.max() > held.max:
             return np.array([self.number(tuple(state)) for state in cells.T.tolist()], dtype=np.int64)
-        names = _bytes(narrow.take(self.telling, axis=1) if self._merging else narrow)
-        found = np.fromiter(map(self._numbers.get, names, [-1] * len(names)), np.int64, len(names))
-        new = np.flatnonzero(found < 0)
-        fresh = [names[place] for place in new.tolist()]
-        numbers = range(len(self._keys), len(self._keys) + len(fresh))
-        self._numbers.update(zip(fresh, numbers, strict=True))
-        self._keys += _bytes(narrow[new]) if self._merging else fresh
-        found[new] = np.arange(numbers.start, numbers.stop)
+        known = len(self)
+        found = self._table.numbers(self._rows(cells[self.telling] if self._merging else cells))
+        if self._merging:
+            self._states.extend(self._rows(cells[:, found >= known]))
         return found
 
     def state(self, number: int) -> c.State:
         """A truth value comes back as 0 or 1, which plays the same."""
-        key = self._keys[number]
-        return self._layout.unpack(key) if isinstance(key, bytes) else cast(c.State, key)
+        return self._large.get(number) or self._layout.unpack(self._states[number])
 
     def stands_for(self, number: int, state: c.State) -> bool:
-        return self._name(self.state(number)) == self._name(state)
+        return self._name(self.state(number)) == self._name(self.folding.of_state(state)[0])
 
     def cells(self, numbers: Sequence[int]) -> NDArray[Any]:
         """Raises `TooLarge`."""
-        try:
-            packed = b"".join(map(cast(list[bytes], self._keys).__getitem__, numbers))
-        except TypeError:
+        if self._large and not self._large.keys().isdisjoint(numbers):
             return matrix([self.state(number) for number in numbers])
-        rows = np.frombuffer(packed, self._code).reshape(len(numbers), -1)[:, : len(self._types)]
-        return rows.T.astype(np.int64, order="C")
+        chosen = slice(numbers.start, numbers.stop) if isinstance(numbers, range) else list(numbers)
+        return self._states.array[chosen].view(self._code)[:, : self._count].T.astype(np.int64, order="C")
 
     def close(self) -> None:
         """No more states will come, so free the memory that finds their numbers."""
-        self._numbers = {}
+        self._table, self._large_names = None, {}
 
-    def _name(self, state: c.State) -> Key:
-        return _packed(self._name_layout, tuple([state[cell] for cell in self.telling]))
+    def _name(self, state: c.State) -> c.State:
+        return tuple([state[cell] for cell in self.telling])
+
+    def _rows(self, cells: NDArray[Any]) -> NDArray[np.uint64]:
+        rows = np.zeros((cells.shape[1], _layout(len(cells), self._code).size // 8), np.uint64)
+        rows.view(self._code)[:, : len(cells)] = cells.T
+        return rows
 
 
-def _packed(layout: struct.Struct, cells: c.State) -> Key:
+def _layout(cells: int, code: str) -> struct.Struct:
+    """Padded to whole words, and at least one."""
+    size = struct.calcsize(f"={cells}{code}")
+    return struct.Struct(f"={cells}{code}{-size % 8 if size else 8}x")
+
+
+def _packed(layout: struct.Struct, cells: c.State) -> bytes:
     try:
         return layout.pack(*cells)
     except struct.error:
-        return cells
-
-
-def _bytes(rows: NDArray[Any]) -> list[Key]:
-    return cast(list[Key], rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist())
+        return b""
 
 
 def matrix(states: list[c.State]) -> NDArray[Any]:
