@@ -2,11 +2,14 @@ import math
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import rulespec
 from rulespec.errors import RulesError
 from rulespec.markov.exact import odds, work_out
+from rulespec.markov.solving import float_solve
+from rulespec.markov.space.row_table import Rows, RowTable
 from tests.generated.games import game_from_seed, load_text
 from tests.markov.plain_odds import assert_within_bounds, hold_to_the_interpreter
 
@@ -241,3 +244,24 @@ def test_ways_beyond_a_machine_word_that_differ_by_one(game):
         result even = x == 1
     """)
     assert odds(rules).results["even"].exact == (1 + Fraction(1, 3**45)) / 2
+
+
+@pytest.mark.parametrize("play", ["random", "best"])
+def test_compiled_sweeps_agree_with_fractions(monkeypatch, play):
+    rules = rulespec.load(Path(__file__).parents[2] / "benchmarks" / "race.rules", options={"home": 4})
+    found = odds(rules, play=play)
+    monkeypatch.setattr(float_solve, "_DIRECT_NODES", 0)
+    monkeypatch.setattr(float_solve, "COMPILED_EDGES", 0)
+    monkeypatch.setattr(float_solve.Guesser, "_factors", None)
+    monkeypatch.setattr(float_solve.Guesser, "_matrix", None)
+    assert_within_bounds(work_out(rules, play, fractions=False), found)
+
+
+def test_the_row_table_numbers_as_a_dictionary_does():
+    source, table, numbers = np.random.default_rng(0), RowTable(Rows(2, 1)), {}
+    for size in (1, 3, 50, 2000, 7, 5000):
+        rows = np.unique(source.integers(0, 60, (size, 2)).astype(np.uint64) << np.uint64(56), axis=0)
+        found = (
+            table.numbers(rows).tolist() if size % 2 == 0 else [table.number(row.tobytes()) for row in rows]
+        )
+        assert found == [numbers.setdefault(row.tobytes(), len(numbers) + 1) for row in rows]

@@ -26,8 +26,8 @@ def refusal(rules, **settings):
     [
         ("bunko", {}, "more than 3,000,000 states"),
         ("bunko", {"tables": 2}, "more than 3,000,000 states"),
-        ("pachisi", {}, "`turns` can keep growing"),
-        ("printable", {}, "`turns` can keep growing"),
+        ("pachisi", {}, "more than 3,000,000 states"),
+        ("printable", {}, "more than 3,000,000 states"),
     ],
 )
 def test_a_large_game_is_refused_long_before_its_states_are_built(name, options, why):
@@ -70,7 +70,7 @@ def test_scouts_raise_no_alarm_at_the_limit_even_if_play_is_spread_evenly(game, 
 
 def test_a_narrow_game_without_end_is_stopped_by_its_depth(game, monkeypatch):
     monkeypatch.setattr(search, "_OPEN_DEPTH", 3000)
-    message, built = refusal(game('game "On"\nstate n: 0..\nrule r:\n  n += 1\nfinish when n < 0'))
+    message, built = refusal(game('game "On"\nstate n: 0..\nrule r:\n  n += 1\nfinish when n * n < 0'))
     assert "after 3,000 steps" in message and built < 10_000
 
 

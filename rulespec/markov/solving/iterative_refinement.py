@@ -56,8 +56,9 @@ class Equations:
 
     def fits_a_word(self, size: Array, forward: bool) -> float:
         """By how much numbers of this size can be multiplied before `left_side` might overflow."""
-        flow = (self._ways.T if forward else self._ways) @ size
-        return float(2.0**61 / max((self.chain.out_of * size + flow).max(), 1e-200))
+        out_of = self.chain.out_of
+        flow = (out_of * size).sum() if forward else out_of.max() * size.max()
+        return float(2.0**60 / max(flow, 1e-200))
 
 
 class Solution:
@@ -67,19 +68,29 @@ class Solution:
         self.equations = equations
         self.forward = forward
         self.bits = 0
-        self.top: Array = np.zeros(len(b), object)
+        self._top: Array = np.zeros(len(b), np.int64)
         self.left = b
         self.gap = self._gap(b, 0)
+
+    @property
+    def top(self) -> Array:
+        self._top = self._top.astype(object, copy=False)
+        return self._top
+
+    def largest(self) -> Fraction:
+        return Fraction(int(self._top.max()), 1 << self.bits)
 
     def _gap(self, left: Array, bits: int) -> Fraction:
         """Forward, the chance that is unaccounted for. Backward, the largest error in one step."""
         size = np.abs(left)
         if self.forward:
             return Fraction(_sum(size), 1 << bits)
+        out_of = self.equations.chain.out_of
+        if object not in (size.dtype, out_of.dtype):
+            # The margin is more than floating point can have rounded away.
+            return Fraction(float((size / out_of).max()) * (1 + 2**-40)) / (1 << bits)
         # 32 more bits make the rounding up harmless.
-        if size.dtype == object or size.max() >= 2**30:
-            size = size.astype(object)
-        return Fraction(int((-(-(size << 32) // self.equations.chain.out_of)).max()), 1 << bits + 32)
+        return Fraction(int((-(-(size.astype(object) << 32) // out_of)).max()), 1 << bits + 32)
 
     def refine(self, gap: Fraction) -> None:
         """Until the gap is at most this. Raises `Stalled`."""
@@ -108,7 +119,7 @@ class Solution:
         if gap >= self.gap:
             return False
         halved = 2 * gap < self.gap
-        self.top = (self.top << shift) + digits.astype(object)
+        self._top = (self.top << shift) + digits if self._top.any() else digits
         self.left, self.bits, self.gap = left, self.bits + shift, gap
         return halved
 
@@ -146,4 +157,4 @@ def longest_play(equations: Equations) -> Fraction:
     """A bound on the number of nodes that play is expected to visit, wherever it starts. Raises `Stalled`."""
     visits = Solution(equations, equations.chain.out_of, forward=False)
     visits.refine(Fraction(1, 2))
-    return Fraction(visits.top.max(), 1 << visits.bits) / (1 - visits.gap)
+    return visits.largest() / (1 - visits.gap)
