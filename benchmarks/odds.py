@@ -17,7 +17,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 FULL, SMALL = 29, 14
-SECONDS, MEGABYTES = 120, 4096
+SHARE_OF_STORM, MEGABYTES = 0.5, 1000
 
 # Runs a script or module, then reports its own peak memory where the system can tell.
 MEASURED = """
@@ -54,6 +54,10 @@ def show(name, states, wins, steps, error, seconds, cpu, megabytes):
         f"{wins:>17.12f}{steps:>17.11f}{error:>9}",
         flush=True,
     )
+
+
+def verdict(met):
+    return "met" if met else "MISSED"
 
 
 def ours(name, *words):
@@ -94,11 +98,15 @@ def main():
         found, *cost = measure(storm, *model, 'P=? [F "winner_1"]', 'R{"steps"}=? [F "finished"]')
         show("full track, Storm", found["states"], *map(float, found["answers"]), "-", *cost)
         agree &= found["states"] == states and abs(float(found["answers"][0]) - wins) < 1e-5
+        share = seconds / cost[0]
+        print(
+            f"Against Storm: {share:.2f}; at most {SHARE_OF_STORM}: {verdict(share <= SHARE_OF_STORM)}."
+        )
     else:
         print("Storm is left out: install stormpy, or name a Python that has it with --storm.")
 
-    met = seconds < SECONDS and (megabytes or 0) < MEGABYTES
-    print(f"Target, under {SECONDS} s and {MEGABYTES:,} MB: {'met' if met else 'MISSED'}.")
+    if megabytes:
+        print(f"Memory under {MEGABYTES:,} MB: {verdict(megabytes < MEGABYTES)}.")
     return None if agree else "The answers DISAGREE."
 
 

@@ -23,12 +23,14 @@ from rulespec.workers import cores
 
 HERE = Path(__file__).resolve().parent
 PLAIN = HERE.parent / "tests" / "rules"
-# Each game, the C that plays it, how many games to time, and the least share of the C's speed.
+# The least share of the C's speed. The library's games have more results than the C.
+LEAST = {"plain": 0.9, "library": 0.8}
+# Each game, the C that plays it, and how many games to time.
 RACES = [
-    ("bunko", ["bunko"], 40_000, 1 / 2),
-    ("wipe_out", ["bunko", 3, 0, 1], 40_000, 1 / 2),
-    ("pachisi", ["pachisi"], 12_000, 1 / 10),
-    ("printable", ["pachisi", 6, 1, 1], 12_000, 1 / 10),
+    ("bunko", ["bunko"], 40_000),
+    ("wipe_out", ["bunko", 3, 0, 1], 40_000),
+    ("pachisi", ["pachisi"], 12_000),
+    ("printable", ["pachisi", 6, 1, 1], 12_000),
 ]
 PEAK = """
 import resource, sys
@@ -58,7 +60,7 @@ def against_the_c(folder):
         )
     print("One core, in games a second. Apart: the gap between the mean lengths, in standard errors.")
     print(f"  {'':<22}{'rulespec':>9}{'the C':>9}{'share':>7}{'apart':>7}")
-    for name, (program, *args), games, least in RACES:
+    for name, (program, *args), games in RACES:
         # The C plays the library's first edition.
         library = rulespec.load(name, options=earlier_options(name, [], 1))
         loaded = {"plain": rulespec.load(PLAIN / f"{name}.rules"), "library": library}
@@ -70,6 +72,7 @@ def against_the_c(folder):
         best, (mean, stderr) = max(run["games_per_second"] for run in theirs), theirs[0]["steps"]
         for kind, runs in ours.items():
             speed, found = max(runs, key=lambda run: run[0])
+            least = LEAST[kind]
             apart = abs(found.steps.mean - mean) / math.hypot(found.steps.stderr, stderr)
             print(
                 f"  {f'{name}, {kind}':<22}{speed:>9,.0f}{best:>9,.0f}{speed / best:>7.2f}{apart:>7.1f}"

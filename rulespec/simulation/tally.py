@@ -68,6 +68,18 @@ def critical_value(tail: float, samples: int) -> float:
     return -float(stdtrit(samples - 1, tail))
 
 
+def _counted(column: Rows) -> tuple[Rows, Rows]:
+    """Each value that came up, and how often. Most results have few, which need no sorting."""
+    if (
+        column.dtype == object
+        or not len(column)
+        or int(column.max()) - int(low := column.min()) > len(column)
+    ):
+        return np.unique(column, return_counts=True)
+    counts = np.bincount(column - low)
+    return np.flatnonzero(counts) + low, counts[counts > 0]
+
+
 class Spread:
     """How often each value came up. Past `_DISTINCT` values, neighbours are counted together."""
 
@@ -76,7 +88,7 @@ class Spread:
         self.counts: Counter[int] = Counter()
 
     def add(self, column: Rows) -> None:
-        values, counts = np.unique(column, return_counts=True)
+        values, counts = _counted(column)
         for value, count in zip(values.tolist(), counts.tolist(), strict=True):
             self.total += value * count
             self.squares += value * value * count
@@ -139,7 +151,7 @@ class Tally:
 
     def add(self, rows: Rows) -> None:
         finished = np.flatnonzero(rows[:, 0] == FINISHED)
-        columns = rows[finished].T
+        columns = np.ascontiguousarray((rows if len(finished) == len(rows) else rows[finished]).T)
         for spread, column in zip(self.spreads, columns[1:], strict=True):
             spread.add(column)
         if len(self.groups):
