@@ -98,7 +98,8 @@ def play(rules, like, seed, steps):
             story.append((action.name, args, now.players, [state[cell] for cell in cells]))
     except c.Fault as fault:
         return [*story, fault.site.kind]
-    return [*story, now.kind, dict(zip((o[0] for o in rules.game.outcomes), now.results, strict=False))]
+    results = dict(zip((name for name, _, _ in rules.game.outcomes), now.results, strict=False))
+    return [*story, now.kind, [results.get(name) for name, _, _ in like.game.outcomes]]
 
 
 def names_inside(entry):
@@ -110,7 +111,7 @@ def names_inside(entry):
 @pytest.mark.parametrize("name", [*GAMES, "wipe_out"])
 def test_every_name_is_kept(name):
     original, copy = rulespec.load(ORIGINALS / f"{name}.rules"), rulespec.load(name)
-    assert copy.options == original.options
+    assert copy.options.items() >= original.options.items()
     for declared, entry in original.stack.named.items():
         kept = copy.stack.named[declared]
         assert t.keyword(kept.node) == t.keyword(entry.node)

@@ -18,6 +18,7 @@ RULES = Path(__file__).parents[1] / "rules"
 ORIGINAL = RULES / "pachisi.rules"
 SMALL = {"players": 2, "pieces": 2, "arm_length": 5}
 UNCORRECTED = {"last_piece_takes_all": False}
+GAINED, PACE = ("wins_from", "minutes"), {"seconds_a_turn": 15}
 
 VARIANTS = {
     "graces": "replace def is_grace(score: 1..top_throw) = score == 25\nreplace def top_plain = 5",
@@ -54,7 +55,9 @@ def story(rules, steps=400):
         state = machine.start(chance)
         while len(told) < steps:
             now = machine.situation(state)
-            told.append((state, now.kind, [(a.name, args) for a, args in now.enabled], now.results))
+            pairs = zip(rules.game.outcomes, now.results, strict=False)
+            results = [value for (_, result, _), value in pairs if result.name not in GAINED]
+            told.append((state, now.kind, [(a.name, args) for a, args in now.enabled], results))
             if not now.goes_on:
                 break
             state = machine.apply(state, *now.enabled[chance.below(len(now.enabled))], chance)
@@ -90,9 +93,9 @@ def test_every_name_is_kept():
     assert names(rulespec.load(ORIGINAL)) <= names(rulespec.load("pachisi"))
 
 
-def test_one_option_and_no_state_or_promise_is_added():
+def test_two_options_and_no_state_or_promise_is_added():
     ours, original = rulespec.load("pachisi"), rulespec.load(ORIGINAL)
-    assert ours.options == original.options | {"last_piece_takes_all": True}
+    assert ours.options == original.options | PACE | {"last_piece_takes_all": True}
     assert ours.game.cell_names == original.game.cell_names
     assert [claim.name for claim in ours.game.claims if not claim.is_note] == [
         claim.name for claim in original.game.claims
@@ -142,4 +145,4 @@ def test_a_rule_without_joints_fits_an_authors_own_copy(rule):
 
 def test_the_printable_game_has_the_same_options():
     original = rulespec.load(RULES / "printable.rules").options
-    assert rulespec.load("printable", options=UNCORRECTED).options == original | UNCORRECTED
+    assert rulespec.load("printable", options=UNCORRECTED).options == original | PACE | UNCORRECTED

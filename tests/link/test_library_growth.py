@@ -17,12 +17,12 @@ option pace: 1..9 = 5
 type Mood = calm | rowdy
 dice coin = 1 of [0, 1]
 state rolls_made: 0..
-def minutes = pace * rolls_made // 60
+def duration = pace * rolls_made // 60
 table mood_of(p: Player):
     otherwise: calm
 step count_a_roll:
     rolls_made += 1
-result evening = minutes + worth_of_three_alike
+result evening = duration + worth_of_three_alike
 progress sooner: worth_of_three_alike - rolls_made
 example a_pace:
     expect pace == 5
@@ -140,7 +140,7 @@ def test_her_names_keep_their_meaning_in_play_in_reports_and_in_books(write, gro
 
 def test_a_new_variant_can_use_change_and_redeclare_what_was_gained(write, grow):
     grow()
-    lines = "set pace = 7\nreplace def minutes = pace\nremove evening\nresult evening = minutes"
+    lines = "set pace = 7\nreplace def duration = pace\nremove evening\nresult evening = duration"
     assert played(rulespec.load(write(f'variant "V" of four_players\n{lines}'))).results["evening"] == 7
 
 
@@ -166,9 +166,9 @@ def test_a_wrong_value_for_a_gained_option_is_not_dropped(write, grow):
 
 def test_a_forgotten_replace_and_a_captured_use_are_warned_of(write, grow):
     grow()
-    a = write('variant "A" of bunko\ndef minutes = 1', "a")
+    a = write('variant "A" of bunko\ndef duration = 1', "a")
     (unused,) = rulespec.load(a).lints()
-    (captured,) = rulespec.load(a, [write('variant "B" of bunko\nresult long = minutes', "b")]).lints()
+    (captured,) = rulespec.load(a, [write('variant "B" of bunko\nresult long = duration', "b")]).lints()
     assert (unused.code, "`replace`" in unused.hint) == ("hides-library-name", True)
     assert (captured.code, Path(captured.place.file).name) == ("hides-library-name", "b.rules")
 
