@@ -22,6 +22,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, default=Path("book"), metavar="DIR", help="the folder (default: book)")
     add("--pdf", action="store_true", help="also make the book, a table card and the print-outs as PDF")
     add("--paper", type=str.lower, choices=("a4", "letter"), default="a4", help="for the PDFs (default: a4)")
+    add("--lang", metavar="CODE", help="the book's language, such as `es`; see `rulespec translate`")
+    add("--logo", type=Path, metavar="FILE", help="a picture for the head of the book")
+    add("--colour", "--color", metavar="COLOUR", help="for headings and links, such as `teal` or `1d54a8`")
+    add("--no-appendix", action="store_true", help="leave out the exact rules")
+    add("--one-file", action="store_true", help="also write rulebook.html, which needs no other file")
     add("--draft", action="store_true", help="mark the book as a draft, and write it even if a check fails")
     add("--quick", action="store_true", help="test the rules, but do not prove them")
     add("--timeout", type=arguments.seconds, metavar="S", help="stop after this many seconds in all")
@@ -64,6 +69,11 @@ def _build(args: argparse.Namespace) -> int:
                 paper=args.paper,
                 quick=args.quick,
                 progress=progress,
+                lang=args.lang,
+                logo=args.logo,
+                colour=args.colour,
+                appendix=not args.no_appendix,
+                one_file=args.one_file,
             )
     except Refused as refusal:
         _show_refusal(refusal, args.json)
@@ -78,7 +88,10 @@ def _build(args: argparse.Namespace) -> int:
     if args.json:
         console.print_json(made.to_json())
     else:
-        print("\n".join(f"Wrote {one_line(path)}" for path in (made.site, *made.pdfs)), flush=True)
+        print(
+            "\n".join(f"Wrote {one_line(path)}" for path in (made.site, made.one_file, *made.pdfs) if path),
+            flush=True,
+        )
         if still_open:
             print(f"The book says that these checks are open: {', '.join(still_open)}.", flush=True)
     return 3 if still_open and not args.draft else 0

@@ -27,6 +27,7 @@ COMMANDS = {
     "compare": ("compare", "set two or more games' results side by side"),
     "diff": ("diff", "say what a variant changes"),
     "book": ("book", "write the rulebook"),
+    "translate": ("translate", "write the file in which to translate a rulebook"),
     "export": ("export", "write a game or a trace for another tool"),
     "list": ("listing", "browse the library"),
     "new": ("new", "start a variant"),

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.ir.types import Value
+from rulespec.language import capital
 
 # An action with its arguments.
 Instance = tuple[c.Action, tuple[Value, ...]]
@@ -22,10 +23,11 @@ class Told(NamedTuple):
 
     def __str__(self) -> str:
         pairs = zip(self.line.words, self.words, strict=True)
-        return "".join(
+        told = "".join(
             part if isinstance(part, str) else types.spoken(cast(Value, value), part.type)
             for part, value in pairs
         )
+        return capital(told)
 
 
 class Step(NamedTuple):

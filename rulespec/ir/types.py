@@ -7,6 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias, cast
 
+from rulespec.language import named, say
+
 # A truth value is a bool, an enum value is its position from 0, and a list is a tuple.
 Value: TypeAlias = "int | tuple[Value, ...]"
 
@@ -163,8 +165,8 @@ def spoken(value: Value, type_: Type) -> str:
     if isinstance(value, tuple):
         return ", ".join(spoken(item, cast(ListType, type_).item) for item in value)
     if member := member_of(type_):
-        return spoken(members(value, member), ListType(member, 0)) or "none"
-    return show(value, type_).replace("_", " ")
+        return spoken(members(value, member), ListType(member, 0)) or say("none")
+    return named(show(value, type_).replace("_", " ")) if cast(Scalar, type_).names else show(value, type_)
 
 
 def written(type_: Type) -> str:

@@ -9,7 +9,7 @@ from rulespec.errors import did_you_mean, error
 from rulespec.ir import core as c
 from rulespec.ir import types
 from rulespec.ir.types import NUMBER, ListType
-from rulespec.lower import expressions
+from rulespec.lower import expressions, prose
 from rulespec.lower.scope import Scope
 from rulespec.syntax import tree as t
 
@@ -29,7 +29,7 @@ SHAPES: Mapping[str, Signature] = {
     "arrow": Signature(("x", "y", "to_x", "to_y"), _ANY),
     "column": Signature(("text",), ("width",)),
     "position": Signature((), ()),
-    "sheet": Signature((), ("copies", "per_page")),
+    "sheet": Signature((), ("copies", "per_page", "square_mm")),
 }
 CHOICES: Mapping[str, tuple[str, ...]] = {
     "colour": c.COLOURS,
@@ -63,7 +63,7 @@ def shape(node: t.DrawShape, scope: Scope) -> c.Shape:
 
 def _value(word: str, node: t.Expr | t.Text, scope: Scope) -> c.Expr | tuple[str | c.Expr, ...]:
     if word in _WORDS:
-        parts = node.parts if isinstance(node, t.Text) else (node,)
+        parts = prose.parts(node) if isinstance(node, t.Text) else (node,)
         return tuple(part if isinstance(part, str) else expressions.lower(part, scope) for part in parts)
     if word == "colour" and not isinstance(node, t.Text):
         value = expressions.lower(node, scope)

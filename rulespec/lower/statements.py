@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import assert_never, cast
 
 from rulespec import limits
-from rulespec.errors import error
+from rulespec.errors import RulesError, error
 from rulespec.ir import build, types
 from rulespec.ir import core as c
 from rulespec.ir.core import Stored
 from rulespec.ir.traversal import known
 from rulespec.ir.types import BOOL, NUMBER, ListType, Scalar
-from rulespec.lower import domains, expressions, mutables, sets, shapes
+from rulespec.lower import domains, expressions, mutables, prose, sets, shapes
 from rulespec.lower.scope import AlreadyReported, Mutable, Scope
 from rulespec.syntax import tree as t
 
@@ -116,11 +116,21 @@ def _loops(node: t.For, binders: Sequence[t.Binder], scope: Scope) -> c.Block:
 
 
 def _tell(node: t.Tell, scope: Scope) -> c.Block:
-    """What it reads counts for nothing: it makes nothing live, and needs no effect to be allowed."""
-    aside = scope.apart().unless(True)
-    words = tuple(
-        part if isinstance(part, str) else expressions.lower(part, aside) for part in node.text.parts
-    )
+    """What it reads counts for nothing: it makes nothing live, and needs no effect to be allowed.
+
+    One of the library's drops out under an author's rules that take away what it names.
+    """
+    aside, names = scope.apart().unless(True), scope.names
+    known = len(names.problems)
+    try:
+        words = tuple(
+            x if isinstance(x, str) else expressions.lower(x, aside) for x in prose.parts(node.text)
+        )
+    except (RulesError, AlreadyReported):
+        if not names.stack.texts[node.place.file].in_library or all(f.in_library for f in names.stack.files):
+            raise
+        del names.problems[known:]
+        return ()
     for part in words:
         if not isinstance(part, str):
             scope.names.budget.weigh(part, node.place)

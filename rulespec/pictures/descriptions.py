@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from rulespec.ir.core import COLOURS
+from rulespec.language import say, to_say
 from rulespec.pictures.drawing import Drawing, Shape
 
 _MOST_NAMED = 60
 _BRIEF = 10
+# In the order of `COLOURS`.
+_COLOURS = (
+    to_say("red"), to_say("green"), to_say("yellow"), to_say("blue"), to_say("purple"), to_say("orange"),
+    to_say("teal"), to_say("pink"), to_say("grey"), to_say("black"), to_say("white"),
+)  # fmt: skip
+_SHAPES = {
+    "cell": to_say("square"), "label": to_say("words"), "piece": to_say("piece"), "arrow": to_say("arrow"),
+    "cross": to_say("cross"), "ring": to_say("ring"), "dot": to_say("dot"), "star": to_say("star"),
+}  # fmt: skip
 
 
 def described(drawing: Drawing, title: str, opening: Drawing | None = None) -> str:
@@ -17,17 +26,20 @@ def described(drawing: Drawing, title: str, opening: Drawing | None = None) -> s
     sentences = list(dict.fromkeys(shape.alt for shape in drawing.shapes if shape.alt)) or _rows(drawing)
     known = {shape.alt for shape in opening.shapes} if opening and len(sentences) > _BRIEF else set()
     if set() < (news := set(sentences) - known) < set(sentences):
-        sentences = [*(words for words in sentences if words in news), "The rest is as at the start"]
+        sentences = [*(words for words in sentences if words in news), say("The rest is as at the start.")]
     key = "; ".join(f"{shape_name(shapes[0])}, {words}" for words, shapes in drawing.key().items())
-    parts = [title or "A picture", *sentences, *([f"Key: {key}"] if key else [])]
+    parts = [title or say("A picture"), *sentences, *([say("Key: {key}.", key=key)] if key else [])]
     return " ".join(part if part.endswith((".", "!", "?", "。")) else f"{part}." for part in parts)
+
+
+def colour_word(colour: int) -> str:
+    return say(_COLOURS[colour - 1])
 
 
 def shape_name(shape: Shape) -> str:
     """What a shape looks like, such as "red arrow"."""
-    colour = ("", *COLOURS)[shape.colour]
-    kind = {"mark": shape.sign, "cell": "square", "label": "words"}.get(shape.kind, shape.kind)
-    return f"{colour} {kind}".strip()
+    kind = say(_SHAPES[shape.sign if shape.kind == "mark" else shape.kind])
+    return say("{colour} {shape}", colour=colour_word(shape.colour), shape=kind) if shape.colour else kind
 
 
 def _rows(drawing: Drawing) -> list[str]:
@@ -35,13 +47,15 @@ def _rows(drawing: Drawing) -> list[str]:
     named = [shape for shape in drawing.shapes if shape.text or shape.kind in ("piece", "mark")]
     rows: dict[int, list[str]] = {}
     for shape in sorted(named, key=lambda shape: (shape.y, shape.x))[:_MOST_NAMED]:
-        where = f" in column {shape.x - left + 1}" if shape.kind in ("piece", "mark") else ""
-        rows.setdefault(shape.y - top + 1, []).append(_name(shape) + where)
-    more = [f"There are {len(named) - _MOST_NAMED} more"] if len(named) > _MOST_NAMED else []
-    return [*(f"Row {row}: {', '.join(names)}" for row, names in rows.items()), *more]
-
-
-def _name(shape: Shape) -> str:
-    if shape.kind == "piece":
-        return f"{shape_name(shape)} {shape.text}".strip()
-    return shape.key or f"a {shape.sign}" if shape.kind == "mark" else shape.text
+        words = shape.text
+        if shape.kind in ("piece", "mark"):
+            what = f"{shape_name(shape)} {shape.text}".strip() if shape.kind == "piece" else shape.key
+            words = say(
+                "{what} in column {column}", what=what or shape_name(shape), column=shape.x - left + 1
+            )
+        rows.setdefault(shape.y - top + 1, []).append(words)
+    more = [say("There is more: {count} in all.", count=len(named))] * (len(named) > _MOST_NAMED)
+    return [
+        *(say("Row {row}: {things}.", row=row, things=", ".join(names)) for row, names in rows.items()),
+        *more,
+    ]

@@ -47,11 +47,12 @@ class Shape:
 
 @dataclass
 class Drawing:
-    """A figure, or one design of a sheet, which has `copies` to print."""
+    """A figure, or one design of a sheet, which has `copies` to print, perhaps at a fixed `square_mm`."""
 
     shapes: list[Shape] = field(default_factory=list)
     copies: int | None = None
     per_page: int = 1
+    square_mm: int = 0
 
     def of(self, *kinds: str) -> list[Shape]:
         return [shape for shape in self.shapes if shape.kind in kinds]

@@ -69,13 +69,21 @@ def polygon(x: float, y: float, radii: Iterable[float], turn: float = 0.0) -> st
 
 
 def fitted_text(
-    words: str, box: tuple[float, float, float, float], size: float, align: str = "centre", **style: str
+    words: str,
+    box: tuple[float, float, float, float],
+    size: float,
+    align: str = "centre",
+    least: float = 0,
+    **style: str,
 ) -> str:
-    """Words in a box, wrapped and then made smaller until they fit."""
+    """Words in a box, wrapped and made smaller until they fit. Below the `least` size they are left out."""
     x, y, width, height = box
+    size = max(size, least)
     lines = _wrapped(words, width / size)
     while size > 1 and (len(lines) * size * _LEADING > height or max(map(ems, lines)) * size > width):
-        size *= 0.93
+        if size <= least:
+            return ""
+        size = max(least, size * 0.93)
         lines = _wrapped(words, width / size)
     across = {"left": 0.0, "centre": 0.5, "right": 1.0}[align]
     leftward = _runs_leftward(words)

@@ -24,6 +24,7 @@ _RANGES = {
     **dict.fromkeys(("width", "height", "size"), (1, _REACH)),
     "copies": (0, MOST_COPIES),
     "per_page": (1, 100),
+    "square_mm": (1, 180),
 }
 # Grey, black and white are drawn only when asked for by name.
 _NUMBERED_COLOURS = COLOURS.index("grey")

@@ -38,16 +38,22 @@ def size(drawing: Drawing, part: Box | None = None) -> tuple[int, int]:
     return width * UNIT + 2 * _MARGIN, height * UNIT + 2 * _MARGIN
 
 
-def svg(drawing: Drawing, title: str, before: Drawing | None = None, part: Box | None = None) -> str:
-    """With `before`, a dashed arrow shows where each piece that has moved came from. `part` crops it."""
+def svg(
+    drawing: Drawing, title: str, before: Drawing | None = None, part: Box | None = None, least: float = 0
+) -> str:
+    """With `before`, a dashed arrow shows where each piece that has moved came from. `part` crops it.
+
+    Words are drawn at the `least` size or more, or else not at all.
+    """
     left, top, _, _ = part or drawing.bounds
+    piles, marked = drawing.piles(), {mark.box for mark in drawing.of("mark")}
     parts = [
         *map(_cell, drawing.of("cell")),
-        *map(_mark, drawing.of("mark")),
+        *(_mark(mark, is_covered=mark.box in piles) for mark in drawing.of("mark")),
         *(_arrow(path, colour) for path, colour in _paths(drawing.of("arrow"))),
-        *map(_words, drawing.of("cell", "label")),
+        *(_words(shape, least) for shape in drawing.of("cell", "label")),
         *(_arrow(path, 0, dashed=True) for path in (moves(before, drawing) if before else ())),
-        *(piece for pile in drawing.piles().values() for piece in _pile(pile)),
+        *(piece for box, pile in piles.items() for piece in _pile(pile, box in marked, least)),
     ]
     return ink.document(
         (left * UNIT - _MARGIN, top * UNIT - _MARGIN, *size(drawing, part)), title, filter(None, parts)
@@ -86,7 +92,7 @@ def _cell(cell: Shape) -> str:
     return tag("rect", x=x, y=y, width=width, height=height, fill=PALETTE[cell.colour][0], stroke=INK)
 
 
-def _words(shape: Shape) -> str:
+def _words(shape: Shape, least: float) -> str:
     if not shape.text:
         return ""
     x, y, width, height = (UNIT * value for value in shape.box)
@@ -94,12 +100,17 @@ def _words(shape: Shape) -> str:
     colour = PALETTE[shape.colour][1] if shape.kind == "label" else INK
     weight = "bold" if shape.size > 1 else "normal"
     box = (x + pad, y, width - 2 * pad, height)
-    return ink.fitted_text(shape.text, box, _TEXT * shape.size, shape.align, fill=colour, font_weight=weight)
+    return ink.fitted_text(
+        shape.text, box, _TEXT * shape.size, shape.align, least, fill=colour, font_weight=weight
+    )
 
 
-def _mark(mark: Shape) -> str:
-    x, y = _centre(mark)
-    reach = min(mark.width, mark.height) * UNIT * 0.34
+def _mark(mark: Shape, is_covered: bool) -> str:
+    """Under a piece, a cross or a ring reaches out around it, and any other sign moves to the corner."""
+    (x, y), side = _centre(mark), min(mark.width, mark.height) * UNIT
+    reach = side * (0.46 if is_covered else 0.34)
+    if is_covered and mark.sign in ("star", "dot"):
+        x, y, reach = x + side * 0.32, y - side * 0.32, side * 0.16
     colour = PALETTE[mark.colour][1]
     if mark.sign == "star":
         return tag("polygon", points=ink.polygon(x, y, (reach * 1.15, reach / 2) * 5), fill=colour)
@@ -170,7 +181,7 @@ def _arrow(path: Sequence[Point], colour: int, dashed: bool = False) -> str:
     )
 
 
-def _pile(pile: Sequence[Shape]) -> Iterator[str]:
+def _pile(pile: Sequence[Shape], is_on_a_mark: bool, least: float) -> Iterator[str]:
     """Pieces in one place share it, in rows."""
     x, y, width, height = (UNIT * value for value in pile[0].box)
 
@@ -189,16 +200,18 @@ def _pile(pile: Sequence[Shape]) -> Iterator[str]:
             # Corner to corner, each is larger than side by side.
             shift = (number - 0.5) * width * 0.42
             centre, pitch = (x + width / 2 + shift, y + height / 2 + shift), width * 0.68
-        yield _piece(piece, *centre, pitch * 0.43)
+        yield _piece(piece, *centre, pitch * (0.34 if is_on_a_mark else 0.43), least)
 
 
-def _piece(piece: Shape, x: float, y: float, radius: float) -> str:
+def _piece(piece: Shape, x: float, y: float, radius: float, least: float) -> str:
     radii, turn = _OUTLINES[max(0, piece.colour - 1) % len(_OUTLINES)]
     fill = _LIGHT.get(piece.colour, PALETTE[piece.colour][1])
     outline = ink.polygon(x, y, (radius * share for share in radii), turn)
     body = tag(
         "polygon", points=outline, fill=fill, stroke=INK, stroke_width=radius / 16, stroke_linejoin="round"
     )
-    box = (x - radius * 0.8, y - radius, radius * 1.6, radius * 2)
+    box = (x - radius * 0.8, y - radius * 1.1, radius * 1.6, radius * 2.2)
     colour = INK if piece.colour in _LIGHT else "#ffffff"
-    return body + ink.fitted_text(piece.text, box, radius * 1.25, fill=colour, font_weight="bold")
+    return body + ink.fitted_text(
+        piece.text, box, radius * 1.25, least=least, fill=colour, font_weight="bold"
+    )

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulespec.ir import types
+from rulespec.language import say
 from rulespec.link import voices
 from rulespec.link.files import RulesFile
 from rulespec.link.stack import Entry
@@ -16,6 +17,7 @@ from rulespec.rulebook.outline import Section
 from rulespec.syntax import tree as t
 from rulespec.syntax.scanner import LogicalLine, scan
 
+NAME = "exact-rules.md"
 _INDENT = " " * 4
 _ROOTS = (t.Option, t.Require, t.State, t.Setup, t.Rule, t.Move, t.Finish, t.Result, t.Claim, t.Restriction)
 
@@ -29,17 +31,19 @@ def page(rules: Rules, sections: Sequence[Section]) -> Page:
     }
     blocks: list[Block] = [
         paragraph(
-            "These are the rules as the computer read and checked them, for settling an argument. "
-            "You do not need them to play."
+            say(
+                "These are the rules as the computer read and checked them, for settling an argument. "
+                "You do not need them to play."
+            )
         )
     ]
     for section in sections:
         entries = (part for part in section.parts if isinstance(part, Entry) and part in stack.entries)
         kept = [entry for entry in entries if entry in roots or entry.key in used]
         if kept:
-            blocks += [Heading(section.title)] if section.title else []
+            blocks += [Heading(section.heading)] if section.heading else []
             blocks.append(Code(_spaced("\n".join(_entry(rules, entry)) for entry in kept)))
-    return Page("exact-rules.md", "Exact rules", "Appendix: the exact rules", tuple(blocks))
+    return Page(NAME, say("Exact rules"), say("Appendix: the exact rules"), tuple(blocks))
 
 
 def _spaced(pieces: Iterable[str]) -> str:

@@ -10,19 +10,19 @@ from typing import cast
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import traversal
+from rulespec.language import capital, listed, quoted, say
 from rulespec.link import voices
 from rulespec.link.files import RulesFile
 from rulespec.link.stack import Entry, Extension, Part
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import english, paraphrase, passages, scoring
-from rulespec.rulebook.document import Block, Item, Items, Paragraph, paragraph
+from rulespec.rulebook import appendix, passages, scoring, terms
+from rulespec.rulebook.document import Block, Item, Items, Link, Paragraph, Strong, paragraph
 from rulespec.rulebook.figures import Gallery
 from rulespec.rulebook.outline import Section
 from rulespec.rulebook.passages import Passage
-from rulespec.rulebook.wording import Wording
+from rulespec.rulebook.settings import states_its_value
 from rulespec.syntax import tree as t
 
-_MOST_TERMS = 60
 _ACTS = (t.Setup, t.Rule, t.Move, t.Restriction, t.Finish)
 
 
@@ -33,17 +33,16 @@ class Chapter:
 
 
 class Writer:
-    """Where play has no prose at all, it tells the code instead; `terms` then explains the names used."""
+    """Where play has no prose at all, it says so, and points to the appendix if the book `has_appendix`."""
 
-    def __init__(self, rules: Rules, gallery: Gallery, outdated: Collection[str] = ()) -> None:
+    def __init__(self, rules: Rules, gallery: Gallery, outdated: Collection[str], has_appendix: bool) -> None:
         self.outdated = outdated
+        self.has_appendix = has_appendix
         self.rules = rules
         self.stack = rules.stack
         self.gallery = gallery
-        self.wording = Wording(rules)
         self.silent = {file for file in self.stack.files[1:] if voices.is_silent(self.stack, file)}
-        self.told: set[str] = set()
-        self.told_files: set[RulesFile] = set()
+        self._wordless: dict[RulesFile, dict[str, None]] = {}
 
     def chapter(self, section: Section) -> Chapter:
         # Prose that stands alone is taken to tell the rules around it, if it has a paragraph for each.
@@ -60,7 +59,23 @@ class Writer:
             if not isinstance(part, Entry) and part.prose and part.origin.parents
         }
         passages = [passage for part in section.parts for passage in self._part(part, remarked)]
-        return Chapter(section, passages)
+        wordless, self._wordless = self._wordless, {}
+        return Chapter(
+            section, passages + [Passage(file, self._gap(names)) for file, names in wordless.items()]
+        )
+
+    def _gap(self, names: Collection[str]) -> Block:
+        words = say("Not yet put into words: {names}.", names=listed(map(quoted, names)))
+        return (
+            paragraph(words, " ", Link(say("See the exact rules."), appendix.NAME))
+            if self.has_appendix
+            else paragraph(words)
+        )
+
+    def _lacks_words(self, entry: Entry, source: RulesFile) -> None:
+        nameless = {t.Setup: say("setting up"), t.Finish: say("the end of the game")}
+        name = nameless.get(type(entry.node)) or terms.declared(self.rules, entry.key)
+        self._wordless.setdefault(source, {})[name] = None
 
     def words(self, source: RulesFile, texts: Sequence[t.Text]) -> list[Passage]:
         return [Passage(source, block) for block in passages.blocks(self.rules, texts)]
@@ -83,7 +98,7 @@ class Writer:
         for extension in (each for each in entry.extensions if isinstance(each.node, t.Disable)):
             yield from self.words(extension.worded_by, extension.prose)
             if extension.origin in self.silent:
-                yield Passage(extension.origin, _not_played(entry))
+                yield Passage(extension.origin, _not_played(self.rules, entry))
 
     def _removed(self, entry: Entry) -> Iterator[Passage]:
         name = entry.key
@@ -94,7 +109,7 @@ class Writer:
         if file and removal and not isinstance(entry.node, t.Claim | t.Example):
             yield from self.words(file, removal.prose)
             if file in self.silent and isinstance(entry.node, t.Rule | t.Move):
-                yield Passage(file, _not_played(entry))
+                yield Passage(file, _not_played(self.rules, entry))
 
     def _picture(self, entry: Entry) -> Iterator[Passage]:
         name = entry.key
@@ -138,9 +153,9 @@ class Writer:
             return
         own += self._inner(entry.origin, node, bool(own))
         yield from own
-        whole = not own and self._needs_telling(entry, remarked)
+        whole = not own and self._needs_words(entry, remarked)
         if whole:
-            yield from self._tell(entry)
+            self._lacks_words(entry, entry.origin)
         for extension in filter(self._can_run, entry.extensions):
             added = self.words(extension.worded_by, extension.prose)
             added += self._inner(extension.origin, extension.node, bool(added))
@@ -150,9 +165,7 @@ class Writer:
                 and extension.origin in self.silent
                 and isinstance(extension.node, t.Extend | t.ExtendDef)
             ):
-                self.told_files.add(extension.origin)
-                told = paraphrase.told(self.wording, entry, extension.node)
-                yield from (Passage(extension.origin, block) for block in told)
+                self._lacks_words(entry, extension.origin)
 
     def _can_run(self, extension: Extension) -> bool:
         if isinstance(extension.node, t.ExtendDef):
@@ -174,15 +187,14 @@ class Writer:
 
     def _table(self, entry: Entry, own: list[Passage]) -> Iterator[Passage]:
         yield from own
-        table = scoring.Scoring(self.wording, self.gallery, entry).passages()
+        table = scoring.Scoring(self.rules, self.gallery, entry).passages()
         cases = scoring.live_cases(self.rules, entry).values()
         if table:
-            self.told.add(entry.key)
-            lead = paragraph(english.sentence(f"{english.words_of(entry.key)}:"))
+            lead = paragraph(Strong(capital(terms.declared(self.rules, entry.key))))
             yield from table if own else [Passage(entry.origin, lead), *table]
         elif any(case.origin in self.silent for case in cases):
             source = next(case.origin for case in cases if case.origin in self.silent)
-            yield from self._tell(entry, source)
+            self._lacks_words(entry, source)
         parts: list[Entry | Extension] = [entry, *filter(self._can_run, entry.extensions)]
         for part in parts:
             yield from self.words(part.worded_by, part.prose) if part is not entry else ()
@@ -193,7 +205,7 @@ class Writer:
                 if any(node is case.node for node in t.walk(part.node)):
                     yield from self.words(case.worded_by, case.prose)
 
-    def _needs_telling(self, entry: Entry, remarked: set[RulesFile]) -> bool:
+    def _needs_words(self, entry: Entry, remarked: set[RulesFile]) -> bool:
         if entry.origin in self.silent and entry.replaces:
             return True
         if entry.origin in remarked or not isinstance(entry.node, (*_ACTS, t.Result)):
@@ -223,55 +235,6 @@ class Writer:
         entry = self.stack.named[name]
         return bool(entry.prose or any(map(voices.prose_in, voices.code_of(entry)[:1])))
 
-    def _tell(self, entry: Entry, source: RulesFile | None = None) -> Iterator[Passage]:
-        self.told.add(entry.key)
-        self.told_files.add(source or entry.origin)
-        return (Passage(source or entry.origin, block) for block in paraphrase.told(self.wording, entry))
 
-    def terms(self) -> list[Block]:
-        """What the told rules have named, and what that names in turn."""
-        found: list[Block] = []
-        for _ in range(_MOST_TERMS):
-            entry = next(self._mentioned((t.Def, t.Table, t.StepDeclaration, t.Result)), None)
-            if entry is None:
-                return found
-            self.told.add(entry.key)
-            found += paraphrase.told(self.wording, entry)
-        return [*found, paragraph("For any other term, see the exact rules.")]
-
-    def _mentioned(self, kinds: tuple[type[t.Named], ...]) -> Iterator[Entry]:
-        for name in list(self.wording.mentioned):
-            entry = self.stack.named.get(name)
-            if entry and isinstance(entry.node, kinds) and name not in self.told:
-                yield entry
-
-    def starting_values(self) -> list[Block]:
-        """Of the state that the told rules use, that has no prose, and that setup leaves alone."""
-        game = self.rules.game
-        written = traversal.effects(game.setup.procedure).writes
-        names = {
-            entry.key
-            for entry in self._mentioned((t.State,))
-            if not entry.prose
-            and entry.origin in self.told_files
-            and entry.key not in self.stack.scopes.private
-        }
-        opening = self.gallery.opening
-        partly = {
-            v for v in written if v.indexes and any(opening[cell] == game.start[cell] for cell in v.cells)
-        }
-        kept = [v for v in game.variables if v.name in names and (v not in written or v in partly)]
-        dealt = {n.variable for n in traversal.walk(game.setup.procedure) if isinstance(n, c.Shuffle)}
-        return paraphrase.starting_values(self.wording, [v for v in kept if v not in dealt])
-
-
-def _not_played(entry: Entry) -> Block:
-    return paragraph(
-        f"The {t.keyword(cast(t.Rule | t.Move, entry.node))} “{english.words_of(entry.key)}” is not played."
-    )
-
-
-def states_its_value(option: Entry) -> bool:
-    """Whether an option's prose inserts the option, and so reads as a rule, not as the name of a setting."""
-    parts = (part for text in option.prose for part in text.parts if not isinstance(part, str))
-    return any(cast(t.Option, option.node).name in t.names(part) for part in parts)
+def _not_played(rules: Rules, entry: Entry) -> Block:
+    return paragraph(say("Not played here: {names}.", names=quoted(terms.declared(rules, entry.key))))

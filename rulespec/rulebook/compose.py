@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rulespec.checking.report import Report
+from rulespec.errors import RulesError
+from rulespec.language import EQUIPMENT, current, quoted, say, say_counted
 from rulespec.link import voices
 from rulespec.link.stack import Entry
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import appendix, differences_page, english, passages
-from rulespec.rulebook.chapters import Chapter, Writer, states_its_value
+from rulespec.rulebook import appendix, differences_page, passages, settings, spinners, terms
+from rulespec.rulebook.chapters import Chapter, Writer
 from rulespec.rulebook.document import (
     Block,
     Box,
@@ -21,7 +24,6 @@ from rulespec.rulebook.document import (
     Paragraph,
     Rulebook,
     Strong,
-    Table,
     bullets,
     note,
     paragraph,
@@ -29,8 +31,7 @@ from rulespec.rulebook.document import (
 from rulespec.rulebook.facts import Played, facts
 from rulespec.rulebook.figures import Gallery
 from rulespec.rulebook.guarantees import guarantees
-from rulespec.rulebook.outline import GUARANTEES, Outline, Section, outline
-from rulespec.rulebook.passages import Passage
+from rulespec.rulebook.outline import GUARANTEES, Outline, Section, is_a_whole_game, outline
 from rulespec.rulebook.stories import story
 from rulespec.rulebook.totals import totals
 from rulespec.syntax import tree as t
@@ -40,16 +41,16 @@ _NO_GAMES = Played()
 _PLAY = (t.Setup, t.Rule, t.Move, t.Restriction, t.StepDeclaration, t.Finish, t.Result, t.Dice, t.Picture)
 
 
-def compose(rules: Rules, report: Report, draft: bool = False, games: Played = _NO_GAMES) -> Rulebook:
+def compose(
+    rules: Rules, report: Report, draft: bool = False, games: Played = _NO_GAMES, has_appendix: bool = True
+) -> Rulebook:
     gallery = Gallery(rules)
     plan = outline(rules)
     outdated = {finding.name for finding in report if finding.kind == "note" and finding.verdict == "changed"}
-    writer = Writer(rules, gallery, outdated)
+    writer = Writer(rules, gallery, outdated, has_appendix)
     game = rules.stack.files[0]
     opening = Chapter(Section(None), writer.words(game, plan.introduction))
     chapters = [writer.chapter(section) for section in plan.sections]
-    terms = writer.terms()
-    chapters[:2][-1].passages[:0] = [Passage(game, block) for block in writer.starting_values()]
     summaries = [Chapter(Section(None), writer.words(*pair)) for pair in plan.summaries.items()]
     needs = _take_equipment([opening, *chapters, *summaries])
     acts = (entry for entry in rules.stack.entries if isinstance(entry.node, _PLAY))
@@ -57,34 +58,34 @@ def compose(rules: Rules, report: Report, draft: bool = False, games: Played = _
     promising = [chapter for chapter in chapters if _is_promising(rules, chapter.section, played)]
     playing = [chapter for chapter in chapters if chapter not in promising]
     text, examples = _text(rules, report, gallery, playing, promising)
-    text += _titled("Terms used above", terms)
-    printouts = gallery.printouts()
+    printouts = (*gallery.printouts(), *spinners.printouts(rules))
     changed = differences_page.page(
-        rules, plan.summaries, [x for chapter in playing for x in chapter.passages], outdated
+        rules, plan.summaries, [x for chapter in playing for x in chapter.passages], needs, outdated
     )
     title = _title(rules)
     can_end = any(finding.name == "no_dead_end" and finding.verdict == "holds" for finding in report)
+    whole = [
+        x for x in summaries for passage in x.passages[:1] if is_a_whole_game(rules.stack, passage.source)
+    ]
+    leads = [*(whole if not rules.stack.introduction else []), opening]
     blocks = [
         *([_draft_notice(report)] if draft else []),
-        *(
-            [note(f"A variant of {game.title}")]
-            if game.title.strip().casefold() not in title.casefold()
-            else []
-        ),
-        *(_as_lead(passage.block) for passage in opening.passages),
+        *_parentage(terms.title_of(game), title),
+        *(_as_lead(passage.block) for chapter in leads for passage in chapter.passages),
         *facts(rules, needs, printouts, games, can_end),
         *_house_rules(rules, plan, changed),
         *text,
-        *_titled("The chances", totals(rules)),
-        *_titled("Worked examples", examples),
-        *_titled("Settings", _settings(rules)),
-        *_titled(GUARANTEES, [*_promises(promising), *guarantees(rules, report, writer.wording, games)]),
+        *_titled(say("The chances"), totals(rules)),
+        *_titled(say("Worked examples"), examples),
+        *_titled(say("Ways to play"), _strategies(rules)),
+        *_titled(say("Settings"), settings.blocks(rules)),
+        *_titled(say(GUARANTEES), [*_promises(promising), *guarantees(rules, report, games)]),
     ]
-    pages = [
-        Page("index.md", "How to play", title, tuple(blocks)),
-        changed,
-        appendix.page(rules, plan.sections),
-    ]
+    label = say("How to play")
+    if current().by_model:
+        blocks.append(note(say("This book was translated by a language model. No person has checked it.")))
+    exact = appendix.page(rules, plan.sections) if has_appendix else None
+    pages = [Page("index.md", label, title, tuple(blocks)), changed, exact]
     summary = rules.words([*plan.summaries.get(rules.stack.asked[0], ()), *plan.introduction])[:1]
     card = [block for block in text if not (isinstance(block, Box) and block.kind == "example")]
     card = card or [passage.block for passage in opening.passages]
@@ -93,10 +94,20 @@ def compose(rules: Rules, report: Report, draft: bool = False, games: Played = _
 
 def _title(rules: Rules) -> str:
     first, *others = rules.stack.asked
-    added = {file for file in others if not first.builds_on(file)}
-    if len(added) > 1 and len(rules.title) > _LONGEST_TITLE:
-        return f"{first.title.strip()} with {english.number(len(added))} house rules"
-    return " ".join(rules.title.split()) or first.name
+    added = list(dict.fromkeys(terms.title_of(file) for file in others if not first.builds_on(file)))
+    game = terms.title_of(first)
+    if not added:
+        return game
+    title = say("{game} with {rules}", game=game, rules=", ".join(added))
+    if len(title) > _LONGEST_TITLE and added[1:]:
+        return say_counted(
+            "{game} with {count} house rule", "{game} with {count} house rules", len(added), game=game
+        )
+    return title
+
+
+def _parentage(game: str, title: str) -> list[Block]:
+    return [] if game.casefold() in title.casefold() else [note(say("A variant of {game}", game=game))]
 
 
 def _text(
@@ -118,7 +129,7 @@ def _text(
                 blocks.append(told)
             elif told:
                 later.append((rules.stack.files.index(entry.origin), told))
-        text += _titled(chapter.section.title, blocks) if chapter in playing else []
+        text += _titled(chapter.section.heading, blocks) if chapter in playing else []
     return text, [told for _, told in sorted(later, key=lambda pair: pair[0])]
 
 
@@ -126,12 +137,12 @@ def _promises(chapters: Sequence[Chapter]) -> Iterator[Block]:
     """The author's own words about her claims, under her own heading."""
     for chapter in chapters:
         if chapter.section.title and chapter.section.title.strip() not in ("", GUARANTEES):
-            yield Heading(chapter.section.title, 3)
+            yield Heading(chapter.section.heading, 3)
         yield from passages.marked(chapter.passages)
 
 
-def _titled(title: str | None, blocks: Sequence[Block]) -> list[Block]:
-    return [*([Heading(title)] if title and title.strip() and blocks else []), *blocks]
+def _titled(title: str, blocks: Sequence[Block]) -> list[Block]:
+    return [*([Heading(title)] if title and blocks else []), *blocks]
 
 
 def _as_lead(block: Block) -> Block:
@@ -161,41 +172,36 @@ def _is_promising(rules: Rules, section: Section, played: set[str]) -> bool:
 
 def _draft_notice(report: Report) -> Box:
     failing = sum(finding.verdict == "fails" for finding in report)
-    checks = "one check fails" if failing == 1 else f"{english.number(failing)} checks fail"
-    words = (
-        f"These rules have a flaw: {checks}. See “{GUARANTEES}”." if failing else "These rules are not final."
-    )
-    return Box("warning", "Draft", (paragraph(words),))
+    words = say("These rules are not final.")
+    if failing:
+        words = say_counted(
+            "These rules have a flaw: {count} check fails. See {where}.",
+            "These rules have a flaw: {count} checks fail. See {where}.",
+            failing,
+            where=quoted(say(GUARANTEES)),
+        )
+    return Box("warning", say("Draft"), (paragraph(words),))
 
 
 def _house_rules(rules: Rules, plan: Outline, changed: Page | None) -> Iterator[Block]:
     lines: list[Line] = []
     for file, summary in plan.summaries.items():
-        words = " ".join(x for x in rules.words(summary) if not x.startswith(passages.EQUIPMENT))
-        # A file that only gathers other house rules under one title is no rule itself.
-        if words or file.tree.items or file is not rules.stack.asked[0]:
-            lines.append((Strong(english.sentence(file.title.strip() or file.name)), f" {words}".rstrip()))
-    link = [paragraph("See also “", Link(changed.title, changed.name), "”.")] if changed else []
+        if not is_a_whole_game(rules.stack, file):
+            words = " ".join(x for x in rules.words(summary) if not x.startswith(EQUIPMENT))
+            lines.append((Strong(terms.sentence(terms.title_of(file))), f" {words}".rstrip()))
+    link = [paragraph(Link(changed.title, changed.name))] if changed else []
     if lines:
-        yield Box("house-rule", "House rules in play", (*bullets(lines), *link))
+        yield Box("house-rule", say("House rules in play"), (*bullets(lines), *link))
 
 
-def _settings(rules: Rules) -> list[Block]:
-    rows: list[tuple[Line, ...]] = []
-    rulings: list[Passage] = []
-    for entry in rules.entries(t.Option):
-        if (name := entry.key) in rules.live:
-            words, own = ("", []) if states_its_value(entry) else passages.split(rules, entry.prose)
-            rulings += [Passage(entry.worded_by, block) for block in own]
-            value = rules.game.options[name]
-            label = english.capital(english.words_of(name))
-            rows.append(((Strong(label),), (english.said(value.value, value.type),), (words,)))
-    if not rows:
-        return []
-    columns = 3 if any(row[2] != ("",) for row in rows) else 2
-    table = Table(("Setting", "Here", "What it means")[:columns], tuple(row[:columns] for row in rows))
-    return [
-        paragraph("Groups differ on these points. The rules above already follow them."),
-        table,
-        *passages.marked(rulings),
-    ]
+def _strategies(rules: Rules) -> list[Block]:
+    lines: list[Line] = []
+    for name in rules.names("strategy"):
+        with contextlib.suppress(RulesError):
+            if (words := rules.prose(name)) and rules.strategy(name):
+                lines.append((Strong(terms.sentence(terms.declared(rules, name))), " " + " ".join(words)))
+    return (
+        [paragraph(say("These are no rules, only some ways to choose your moves.")), *bullets(lines)]
+        if lines
+        else []
+    )

@@ -40,8 +40,11 @@ Line = tuple[Inline, ...]
 
 @dataclass(frozen=True)
 class Heading:
+    """Without an `anchor`, one is made from its text."""
+
     text: str
     level: int = 2
+    anchor: str = ""
 
 
 @dataclass(frozen=True)
@@ -64,21 +67,36 @@ class Items:
 
 @dataclass(frozen=True)
 class Table:
-    """`figures` are the columns that hold numbers."""
+    """`figures` are the columns that hold numbers. The last column may be one of `chances`."""
 
     head: tuple[str, ...]
     rows: tuple[tuple[Line, ...], ...]
     figures: tuple[int, ...] = ()
+    chances: bool = False
 
 
 @dataclass(frozen=True)
 class Figure:
+    """`desk` and `phone` are the `svg` again, with no word too small to read on such a screen."""
+
     svg: str
     alt: str
     width: int
     height: int
     caption: str = ""
     key: tuple[Line, ...] = ()
+    desk: str = ""
+    phone: str = ""
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two figures that stand side by side if there is room, with one caption and key."""
+
+    first: Figure
+    second: Figure
+    caption: str
+    key: tuple[Line, ...]
 
 
 @dataclass(frozen=True)
@@ -95,7 +113,7 @@ class Box:
     blocks: tuple[Block, ...]
 
 
-Block = Heading | Paragraph | Items | Table | Figure | Code | Box
+Block = Heading | Paragraph | Items | Table | Figure | Pair | Code | Box
 
 
 @dataclass(frozen=True)
@@ -110,15 +128,24 @@ class Page:
 
 @dataclass(frozen=True)
 class Sheet:
+    """One with a true size is printed as its `tiles`, each on a page, with squares of `square_mm`."""
+
     figure: Figure
     copies: int
     per_page: int
+    tiles: tuple[Figure, ...] = ()
+    square_mm: int = 0
 
 
 @dataclass(frozen=True)
 class Printout:
     title: str
     sheets: tuple[Sheet, ...]
+
+    @property
+    def shown(self) -> tuple[Sheet, ...]:
+        """A sheet of true size beside one that fills a page is taken to be the same thing again."""
+        return tuple(sheet for sheet in self.sheets if not sheet.tiles) or self.sheets
 
 
 @dataclass(frozen=True)

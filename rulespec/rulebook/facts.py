@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from rulespec import deadline
@@ -13,9 +13,10 @@ from rulespec.cache import Cache, code_stamp
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import types
+from rulespec.language import capital, quoted, say, say_counted
 from rulespec.lower.rules import Rules
 from rulespec.reporting import Progress
-from rulespec.rulebook import english, paraphrase
+from rulespec.rulebook import terms
 from rulespec.rulebook.document import Box, Inline, Link, Printout, Strong, paragraph
 from rulespec.simulation.pace import MINUTES, pace_of
 from rulespec.syntax import tree as t
@@ -47,23 +48,26 @@ def facts(
     """If it is proved that the game `can_end`, one that passed the limit was only long."""
     lines: dict[str, list[Inline]] = {}
     if players := _players(rules):
-        lines["Players"] = [players]
-    live = rules.names("dice", live=True)
-    dice = dict.fromkeys(paraphrase.dice_words(cast(c.Dice, rules.meaning(name))) for name in live)
-    if dice:
-        lines["You roll"] = ["; ".join(dice) + "."]
+        lines[say("Players")] = [players]
+    if dice := dice_line(rules):
+        lines[say("You roll")] = [dice]
     if needs:
-        lines["You need"] = [" ".join([needs[0], *map(english.capital, needs[1:])])]
+        lines[say("You need")] = [" ".join([needs[0], *map(capital, needs[1:])])]
     if printouts:
-        lines["To print"] = [Link("; ".join(map(_counted, printouts)), "print.md"), "."]
-    if length := _length(rules, played, can_end):
-        lines["Length"] = [length]
+        lines[say("To print")] = [Link("; ".join(map(_counted, printouts)), "print.md"), "."]
+    if played.finished:
+        lines[say("Length")] = [" ".join(filter(None, _length(rules, played, can_end)))]
     blocks = tuple(paragraph(Strong(f"{label}:"), " ", *line) for label, line in lines.items())
-    return [Box("facts", "At a glance", blocks)] if blocks else []
+    return [Box("facts", say("At a glance"), blocks)] if blocks else []
+
+
+def dice_line(rules: Rules) -> str:
+    dice = dict.fromkeys(terms.dice_words(rules, dice) for dice in terms.dice_rolled(rules))
+    return "; ".join(dice) + "." * bool(dice)
 
 
 def _counted(printout: Printout) -> str:
-    copies = sum(sheet.copies for sheet in printout.sheets)
+    copies = sum(sheet.copies for sheet in printout.shown)
     return printout.title + f" ({copies})" * (copies > 1)
 
 
@@ -82,28 +86,31 @@ def _players(rules: Rules) -> str:
     return f"{count}." if count else ""
 
 
-def _length(rules: Rules, played: Played, can_end: bool) -> str:
-    if not played.finished:
-        return ""
-    low, middle, high = played.low, played.middle, played.high
-    game = rules.game
-    rolls = bool(rules.names("dice", live=True))
-    kinds = ["rolls"] * rolls + ["moves"] * bool(game.moves)
-    unit = (
-        "moves" if not game.rules else "steps of play" + f" ({', '.join(kinds)} and the like)" * bool(kinds)
-    )
-    unit = _own_unit(rules) or unit
-    if middle == 1 and not _own_unit(rules):
-        unit = "step of play" if game.rules else "move"
-    pace = pace_of(rules)
-    unit = ("minute" if middle == 1 else "minutes") if pace else unit
-    moves = f" of “{english.words_of(played.strategy)}” play" if played.strategy else " with random moves"
-    how = f"{GAMES} games" + moves * bool(game.moves)
-    fate = f"ran past {MAX_STEPS:,} steps and could still have finished" if can_end else "did not finish"
-    short = f", of which {played.unfinished} {fate}" * bool(played.unfinished)
-    spread = f"; nine games in ten take {_about(low)} to {_about(high)}" * (_about(low) != _about(high))
-    assumed = f" {pace.words}" if pace and pace.words else ""
-    return f"about {_about(middle)} {unit}{spread}.{assumed} Measured over {how}{short}."
+def _length(rules: Rules, played: Played, can_end: bool) -> Iterator[str]:
+    low, middle, high = map(_about, (played.low, played.middle, played.high))
+    if pace := pace_of(rules):
+        yield say_counted("about {count} minute.", "about {count} minutes.", middle)
+    elif unit := _own_unit(rules):
+        yield say("about {count} {unit}.", count=middle, unit=unit)
+    elif not rules.game.rules:
+        yield say_counted("about {count} move.", "about {count} moves.", middle)
+    else:
+        yield say_counted("about {count} roll or move.", "about {count} rolls and moves.", middle)
+    yield say("Nine games in ten take {low} to {high}.", low=low, high=high) if low != high else ""
+    yield " ".join(rules.prose(MINUTES)) if pace else ""
+    if played.strategy:
+        name = quoted(terms.declared(rules, played.strategy))
+        yield say(
+            "A computer played {games} games to find this, in the way called {name}.", games=GAMES, name=name
+        )
+    elif rules.game.moves:
+        yield say("A computer played {games} games to find this, with moves made at random.", games=GAMES)
+    else:
+        yield say("A computer played {games} games to find this.", games=GAMES)
+    if played.unfinished and can_end:
+        yield say("Of those, {count} were cut short, and could still have finished.", count=played.unfinished)
+    elif played.unfinished:
+        yield say("Of those, {count} did not finish.", count=played.unfinished)
 
 
 def _own_unit(rules: Rules) -> str:
@@ -113,11 +120,11 @@ def _own_unit(rules: Rules) -> str:
     if not isinstance(node, t.Result) or node.parameters or not isinstance(node.value, t.Name):
         return ""
     is_number = types.alike(cast(c.Function, rules.meaning("length")).body.type, types.NUMBER)
-    return english.words_of(node.value.text) if is_number and english.is_plural(node.value.text) else ""
+    return terms.name_of(node.value.text) if is_number else ""
 
 
-def _about(count: int) -> str:
-    return f"{round(count, 2 - len(str(count))):,}"
+def _about(count: int) -> int:
+    return round(count, 2 - len(str(count)))
 
 
 def play(rules: Rules, progress: Progress) -> Played:

@@ -2,36 +2,34 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from rulespec.checking.report import Finding, Report
-from rulespec.link.stack import Entry
+from rulespec.language import Language, capital, quoted, say, speaking, to_say
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import english, passages
+from rulespec.rulebook import passages, terms
 from rulespec.rulebook.document import Block, Faint, Line, Strong, Table, note, paragraph
 from rulespec.rulebook.facts import GAMES, MAX_STEPS, Played
-from rulespec.rulebook.wording import Wording
-from rulespec.syntax import tree as t
 
 _BUILT_IN = {
-    "never_stuck": "Play never gets stuck: until the end, there is always something to do.",
-    "one_rule_at_a_time": "Two rules never pull in different directions at once.",
-    "one_player_at_a_time": "It is always clear whose move it is.",
-    "in_range": "No score, count or position ever goes beyond its limits.",
-    "tables_complete": "Every table in the rules has an answer for whatever comes up.",
-    "tables_agree": "No table in the rules gives two different answers.",
-    "can_finish": "The game can be finished.",
-    "no_dead_end": "Whatever has happened so far, the game can still be finished.",
+    "never_stuck": to_say("Play never gets stuck: until the end, there is always something to do."),
+    "one_rule_at_a_time": to_say("Two rules never pull in different directions at once."),
+    "one_player_at_a_time": to_say("It is always clear whose move it is."),
+    "in_range": to_say("No score, count or position ever goes beyond its limits."),
+    "tables_complete": to_say("The rules have an answer for every case that comes up."),
+    "tables_agree": to_say("The rules never give two different answers to one question."),
+    "can_finish": to_say("The game can be finished."),
+    "no_dead_end": to_say("Whatever has happened so far, the game can still be finished."),
 }
-_MEANINGS = {
-    "Proved": "true in every game that can be played by these rules.",
-    "Shown": "a game was found in which it happens.",
-    "Tested": "no game that was tried broke it, but that is no proof.",
-    "Open": "neither confirmed nor ruled out.",
-    "Fails": "false; these rules break it.",
+# Each verdict's word, and what it means.
+_VERDICTS = {
+    "proved": (to_say("Proved"), to_say("True in every game that can be played by these rules.")),
+    "shown": (to_say("Shown"), to_say("A game was found in which it happens.")),
+    "tested": (to_say("Tested"), to_say("No game that was tried broke it, but that is no proof.")),
+    "open": (to_say("Open"), to_say("Neither confirmed nor ruled out.")),
+    "fails": (to_say("Fails"), to_say("False: these rules break it.")),
 }
-_UNTIL_PLAY_STOPS = "until play stops"
 
 
 def in_the_light_of(played: Played, report: Report) -> Report:
@@ -48,65 +46,78 @@ def in_the_light_of(played: Played, report: Report) -> Report:
 
 def _hung(played: Played) -> str:
     if played.stuck:
-        return "One of the random games played for this book got stuck."
-    games = f"Of {GAMES} random games played for this book, {played.unfinished}"
-    return f"{games} had not finished after {MAX_STEPS:,} steps."
+        return say("One of the games played for this book got stuck.")
+    return say(
+        "Of {games} games played for this book, {count} had not finished after {steps} steps.",
+        games=GAMES,
+        count=played.unfinished,
+        steps=MAX_STEPS,
+    )
 
 
-def _about_ending(finding: Finding, played: Played) -> list[str]:
+def _about_ending(rules: Rules, finding: Finding, played: Played) -> Iterator[str]:
     """Why the game can always end, and what the book's own games say to that."""
-    why = re.sub(r"`([^`]*)`", lambda quoted: _for_a_guest(quoted[1]), finding.argument)
-    if finding.verdict == "holds":
-        return [
-            *filter(None, [why]),
-            *["With random play, that can take very long."] * bool(played.unfinished),
-        ]
-    return [_hung(played)] * bool(played.unfinished or played.stuck)
+    if finding.verdict != "holds":
+        yield from [_hung(played)] if played.unfinished or played.stuck else []
+        return
+    if finding.argument:
+        yield _in_the_authors_words(rules, finding.argument) or say(
+            "From any position, a few throws or moves can bring the end nearer."
+        )
+    if played.unfinished:
+        yield say("That can take very long.")
 
 
-def _for_a_guest(code: str) -> str:
-    return f"“{english.words_of(code) if code.isidentifier() else code}”"
+def _in_the_authors_words(rules: Rules, argument: str) -> str:
+    """The prover gives the prose of the hint that it used, as written."""
+    with speaking(Language()):
+        used = [entry for entry in rules.hint_entries() if " ".join(rules.words(entry.prose)) == argument]
+    return " ".join(rules.words(used[0].prose)) if used else ""
 
 
-def guarantees(rules: Rules, report: Report, wording: Wording, played: Played) -> list[Block]:
+def guarantees(rules: Rules, report: Report, played: Played) -> list[Block]:
     """The game's own claims, then the checks that every game gets, then any example that fails."""
     rows: list[tuple[Line, Line]] = []
     rulings: list[passages.Passage] = []
     order = ("invariant", "possible", "note", "builtin", "example")
     shown = [finding for finding in report if _is_news(rules, finding)]
+    caveat = say("until play stops") if any(finding.until_play_stops for finding in shown) else ""
     for finding in sorted(shown, key=lambda finding: order.index(finding.kind)):
-        entry = rules.stack.named.get(finding.name) if finding.kind != "builtin" else None
-        words: Line = (_BUILT_IN.get(finding.name, finding.words),)
-        if finding.kind == "example":
-            words = (f"The example “{english.words_of(finding.name)}” plays out as written.",)
-        elif entry:
+        words: Line
+        if finding.kind == "builtin":
+            why = _about_ending(rules, finding, played) if finding.name == "no_dead_end" else ()
+            words = (say(_BUILT_IN[finding.name]), *map(Faint, filter(None, [" ".join(why)])))
+        elif finding.kind == "example":
+            words = (
+                say(
+                    "The example {name} plays out as written.",
+                    name=quoted(terms.declared(rules, finding.name)),
+                ),
+            )
+        else:
+            entry = rules.stack.named[finding.name]
             said, own = passages.split(rules, entry.prose)
             rulings += [passages.Passage(entry.worded_by, block) for block in own]
             words = (
-                said or _told(wording, entry),
-                *([Faint(passages.label(entry.origin))] * bool(entry.origin.parents)),
+                said or say("The promise called {name}.", name=quoted(terms.declared(rules, entry.key))),
             )
-        elif finding.name == "no_dead_end":
-            words = (" ".join([_BUILT_IN[finding.name], *_about_ending(finding, played)]),)
-        caveat = [Faint(_UNTIL_PLAY_STOPS)] * finding.until_play_stops
-        rows.append((words, (Strong(finding.label.capitalize()), *caveat)))
-    used = {finding.label.capitalize() for finding in shown}
-    key = [
-        part
-        for word, meaning in _MEANINGS.items()
-        if word in used
-        for part in (Strong(f"{word}:"), f" {meaning} ")
-    ]
-    if any(finding.until_play_stops for finding in shown):
+            words += (Faint(passages.label(entry.origin)),) if entry.origin.parents else ()
+        rows.append(
+            (words, (Strong(say(_VERDICTS[finding.label][0])), *[Faint(caveat)] * finding.until_play_stops))
+        )
+    used = {finding.label for finding in shown}
+    key = [(say(word), say(meaning)) for label, (word, meaning) in _VERDICTS.items() if label in used]
+    if caveat:
         key += [
-            Strong(f"{_UNTIL_PLAY_STOPS.capitalize()}:"),
-            " the game may get stuck or go wrong, and this may be true only because it stops there.",
+            (
+                capital(caveat),
+                say("The game may get stuck or go wrong, and this may be true only because it stops there."),
+            )
         ]
-    lead = "A computer has checked the very rules that this book was made from."
     return [
-        paragraph(lead),
-        Table(("Promise", "Verdict"), tuple(rows)),
-        note(*key),
+        paragraph(say("A computer has checked the very rules that this book was made from.")),
+        Table((say("Promise"), say("Verdict")), tuple(rows)),
+        note(*(part for word, meaning in key for part in (Strong(f"{word}:"), f" {meaning} "))),
         *passages.marked(rulings),
     ]
 
@@ -123,21 +134,3 @@ def _is_news(rules: Rules, finding: Finding) -> bool:
         "tables_agree": has_tables,
     }
     return subjects.get(finding.name, True)
-
-
-def _told(wording: Wording, entry: Entry) -> str:
-    assert isinstance(entry.node, t.Claim | t.Note) and entry.node.condition
-    name = english.capital(english.words_of(entry.key))
-    trial = Wording(wording.rules)
-    condition = entry.node.condition
-    lead = "at all times," if t.keyword(entry.node) != "possible" else "it can happen that"
-    if t.keyword(entry.node) != "possible" and isinstance(condition, t.Unary):
-        lead, condition = "it never happens that", condition.operand
-    truth = trial.truth(condition)
-    # A helper with no prose is meant for the prover, and its name will do.
-    explained = all(
-        key in wording.mentioned or key in wording.rules.names("state") for key in trial.mentioned
-    )
-    if len(truth) > 160 or not explained:
-        return f"{name} (see the exact rules)."
-    return f"{name}: {lead} {truth}."

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import re
 import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from rulespec.pictures.ink import clean
 from rulespec.rulebook import document as d
+from rulespec.rulebook import screens
 
 # What Markdown or HTML obeys anywhere; a `_` inside a word; and what opens a list, a rule or a box.
 _MARKUP = re.compile(r"""[&<>\\`*\[\]{}|#~^$]|(?<![^\W_])_|_(?![^\W_])|^[-+=:!]|!$""")
 _NUMBERING = re.compile(r"^(\d+)([.)])(?= |$)")
 _LONG_WORD = 11
-# In pixels. A taller figure is made smaller, but not so small that its words cannot be read.
-_ICON = 26
-_TALLEST = 576
-_LEAST_SCALE = 0.55
+# The height of an icon, in pixels.
+_ICON = 28
 
 
 def escaped(text: str) -> str:
@@ -43,15 +43,31 @@ def slug(text: str, taken: set[str], spare: str) -> str:
     return found
 
 
+class Searched(NamedTuple):
+    """A paragraph, as the search has it."""
+
+    address: str
+    heading: str
+    words: str
+
+
 class Writer:
-    """`images` collects the drawings of the pages written, by their file."""
+    """`images` collects the drawings of the pages written, by their file, and `passages` their words."""
 
     def __init__(self) -> None:
         self.images: dict[str, bytes] = {}
         self.anchors: set[str] = set()
+        self.passages: list[Searched] = []
+        self._place = Searched("", "", "")
 
     def page(self, page: d.Page) -> str:
-        self.anchors = {"top", "content"}
+        self.anchors = {
+            "top",
+            "content",
+            "found",
+            *(b.anchor for b in page.blocks if isinstance(b, d.Heading)),
+        }
+        self._place = Searched(page.name.replace(".md", ".html"), page.title, "")
         return f"# {escaped(page.title).strip()} {{#top}}\n\n{self._blocks(page.blocks)}\n"
 
     def _blocks(self, blocks: Sequence[d.Block]) -> str:
@@ -65,25 +81,33 @@ class Writer:
     def _block(self, block: d.Block) -> str:
         match block:
             case d.Heading():
-                anchor = slug(block.text, self.anchors, "part")
+                anchor = block.anchor or slug(block.text, self.anchors, "part")
+                self._place = Searched(f"{self._place.address.partition('#')[0]}#{anchor}", block.text, "")
                 return f"{'#' * block.level} {escaped(block.text).strip()} {{#{anchor}}}"
             case d.Paragraph():
-                words = self._line(block.line)
+                words = self._line(self._indexed(block.line))
                 return f"{words}\n{{: .{block.style} }}" if words and block.style != "plain" else words
             case d.Items():
                 return "\n".join(self._items(block.items, block.numbered))
             case d.Table():
                 rule = [f"---{':' * (column in block.figures)}" for column in range(len(block.head))]
                 head = [self._cell((words,)) for words in block.head]
-                rows = [head, rule, *(list(map(self._cell, row)) for row in block.rows)]
+                rows = [
+                    head,
+                    rule,
+                    *(list(map(self._cell, row, ("", *block.head[1:]))) for row in block.rows),
+                ]
+                for row in block.rows:
+                    self._indexed(tuple(part for cell in row for part in (*cell, " ")))
                 return "\n".join(f"| {' | '.join(row)} |" for row in rows)
             case d.Figure():
-                scale = min(1, max(_LEAST_SCALE, _TALLEST / block.height))
-                size = f"width={round(block.width * scale)} height={round(block.height * scale)}"
-                key = " ".join(f'<span class="entry">{self._line(line)}</span>' for line in block.key)
-                captions = filter(None, (self._line((block.caption,)), key))
-                image = self._image(block.svg, block.alt, f".figure {size}")
-                return "\n\n".join([image, *(f"{words}\n{{: .caption }}" for words in captions)])
+                return "\n\n".join([self._figure(block), *self._captions(block.caption, block.key)])
+            case d.Pair():
+                both = "".join(
+                    f"<span>{self._small(figure)}<small>{escaped(figure.caption)}</small></span>"
+                    for figure in (block.first, block.second)
+                )
+                return "\n\n".join([f"{both}\n{{: .pair }}", *self._captions(block.caption, block.key)])
             case d.Code():
                 fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
                 return "\n".join([fence, *map(clean, block.text.split("\n")), fence])
@@ -92,16 +116,45 @@ class Writer:
                 return f'!!! {block.kind} "{title}"\n\n' + textwrap.indent(self._blocks(block.blocks), "    ")
         assert_never(block)
 
+    def _indexed(self, line: d.Line) -> d.Line:
+        words = " ".join(clean(" ".join(map(_text_of, line))).split())
+        self.passages += [self._place._replace(words=words)] if words else []
+        return line
+
+    def _captions(self, caption: str, key: Sequence[d.Line]) -> list[str]:
+        entries = " ".join(f'<span class="entry">{self._line(line)}</span>' for line in key)
+        return [f"{words}\n{{: .caption }}" for words in (self._line((caption,)), entries) if words]
+
+    def _figure(self, figure: d.Figure) -> str:
+        scale = screens.scale(figure.height)
+        size = f"width={round(figure.width * scale)} height={round(figure.height * scale)}"
+        image = self._image(figure.phone or figure.svg, figure.alt, f".figure {size}")
+        if figure.desk != figure.phone:
+            source = f'<source media="{screens.WIDE_WINDOW}" srcset="{self._saved(figure.desk)}">'
+            image = f"<picture>{source}{image}</picture>"
+        return self._enlargeable(image, figure)
+
+    def _small(self, figure: d.Figure) -> str:
+        scale = min(screens.scale(figure.height), screens.PHONE / figure.width)
+        size = f"width={math.ceil(figure.width * scale)} height={math.ceil(figure.height * scale)}"
+        return self._enlargeable(self._image(figure.phone, figure.alt, f".figure {size}"), figure)
+
+    def _enlargeable(self, image: str, figure: d.Figure) -> str:
+        """Where a phone has no room for some words, a tap opens the whole drawing."""
+        is_whole = (figure.phone or figure.svg).count("<text") >= figure.svg.count("<text")
+        return image if is_whole else f'<a href="{self._saved(figure.svg)}">{image}</a>'
+
     def _items(self, items: Sequence[d.Item], numbered: bool) -> Iterator[str]:
         for number, item in enumerate(items, 1):
-            yield f"{f'{number}.' if numbered else '-'} {self._line(item.line)}"
+            yield f"{f'{number}.' if numbered else '-'} {self._line(self._indexed(item.line))}"
             yield from (f"    {row}" for row in self._items(item.under, False))
 
-    def _cell(self, line: d.Line) -> str:
-        """On a phone, only a cell with a long word may break its words."""
-        texts = (part if isinstance(part, str) else getattr(part, "text", "") for part in line)
-        is_long = any(len(word) > _LONG_WORD for text in texts for word in text.split())
-        return self._line(line) + " {: .long }" * is_long
+    def _cell(self, line: d.Line, label: str = "") -> str:
+        """On a phone, only a cell with a long word may break words. In large type it shows its `label`."""
+        is_long = any(len(word) > _LONG_WORD for part in line for word in _text_of(part).split())
+        safe = escaped(label).replace('"', "&quot;")
+        marks = " .long" * is_long + f' data-label="{safe}"' * bool(label and line and line != ("",))
+        return self._line(line) + f" {{:{marks} }}" * bool(marks)
 
     def _line(self, line: d.Line) -> str:
         written = "".join(map(self._inline, line)).strip()
@@ -123,6 +176,13 @@ class Writer:
         assert_never(inline)
 
     def _image(self, svg: str, alt: str, attributes: str) -> str:
+        return f"![{escaped(alt)}]({self._saved(svg)}){{: {attributes} }}"
+
+    def _saved(self, svg: str) -> str:
         name = f"images/{hashlib.sha256(svg.encode()).hexdigest()[:12]}.svg"
         self.images[name] = svg.encode()
-        return f"![{escaped(alt)}]({name}){{: {attributes} }}"
+        return name
+
+
+def _text_of(part: d.Inline) -> str:
+    return part if isinstance(part, str) else getattr(part, "text", "")

@@ -6,16 +6,17 @@ import itertools
 from dataclasses import dataclass, field
 
 from rulespec.ir import traversal
+from rulespec.language import authored, say, to_say
 from rulespec.link import voices
 from rulespec.link.files import RulesFile
-from rulespec.link.stack import Entry, Part
+from rulespec.link.stack import Entry, Part, Stack
 from rulespec.lower.rules import Rules
 from rulespec.simulation.pace import MINUTES, pace_of
 from rulespec.syntax import tree as t
 
-GUARANTEES = "What these rules guarantee"
-_READY, _PLAYING, _WINNING = "Getting ready", "Playing", "Ending the game"
-_ELSEWHERE = "House rules"
+GUARANTEES = to_say("What these rules guarantee")
+_READY, _PLAYING, _WINNING = to_say("Getting ready"), to_say("Playing"), to_say("Ending the game")
+_ELSEWHERE = to_say("House rules")
 _ACTIONS = (t.Rule, t.Move)
 
 
@@ -26,6 +27,11 @@ class Section:
     title: str | None
     is_authored: bool = False
     parts: list[Part] = field(default_factory=list)
+
+    @property
+    def heading(self) -> str:
+        title = (self.title or "").strip()
+        return authored(title) if self.is_authored or not title else say(title)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,11 @@ def outline(rules: Rules) -> Outline:
         arranger.place_variant(file)
     introduction = stack.introduction.prose if stack.introduction else _opening_words(base)
     return Outline(introduction, {file: _opening_words(file) for file in variants}, arranger.sections())
+
+
+def is_a_whole_game(stack: Stack, file: RulesFile) -> bool:
+    """Whether this is the file that the book is of, and it gathers house rules. Its summary is the book's."""
+    return file is stack.asked[0] and bool(file.tree.header.stacked)
 
 
 def _opening_remarks(file: RulesFile) -> list[t.Remark]:
@@ -166,7 +177,13 @@ class _Arranger:
         # A house rule that has only a summary is told by it, where it first changes something.
         first = next((anchor for anchor in known if not isinstance(anchor[0].node, voices.ABOUT_PLAY)), None)
         told = (item for item in items if not isinstance(item, (*voices.ABOUT_PLAY, t.Option)))
-        if first and not any(map(voices.prose_in, told)) and any(voices.changes_to_play(self.stack, file)):
+        changes = any(voices.changes_to_play(self.stack, file)) or any(isinstance(x, t.Set) for x in items)
+        if (
+            first
+            and changes
+            and not any(map(voices.prose_in, told))
+            and not is_a_whole_game(self.stack, file)
+        ):
             self._beside(Part(file, _opening_words(file), file), first[0], 1)
         # `extend setup` gives a game with no setup one, which is no line of any file.
         if (setup := self.stack.named.get("setup")) and setup.origin is file and setup not in self.spots:

@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from rulespec.language import EQUIPMENT, RULING, current, say
 from rulespec.link import voices
 from rulespec.link.files import RulesFile
 from rulespec.lower.rules import Rules
+from rulespec.rulebook import terms
 from rulespec.rulebook.document import Block, Box, Paragraph, Strong, paragraph
 from rulespec.syntax import tree as t
-from rulespec.text.narration import RULING
 
-EQUIPMENT = "You need:"
 _WORD = re.compile(r"\w+")
 
 
@@ -26,7 +26,7 @@ class Passage(NamedTuple):
 
 def block_of(words: str) -> Paragraph:
     if words.startswith(RULING):
-        return Paragraph((Strong(RULING), words.removeprefix(RULING)), "ruling")
+        return Paragraph((Strong(say("Ruling:")), words.removeprefix(RULING)), "ruling")
     return paragraph(words)
 
 
@@ -50,7 +50,7 @@ def equipment(block: Block) -> str:
 
 def as_spelt(rules: Rules, words: str) -> str:
     """Words made from names in the code, with the capitals that the prose always gives them, as "Bunko"."""
-    capitals = _capitals(rules)
+    capitals = _capitals(rules) if current().code == "en" else {}
     return _WORD.sub(lambda found: capitals.get(found[0], found[0]), words)
 
 
@@ -65,7 +65,7 @@ def _capitals(rules: Rules) -> dict[str, str]:
 
 
 def label(file: RulesFile) -> str:
-    return f"House rule: {file.title.strip() or file.name}"
+    return say("House rule: {title}", title=terms.title_of(file))
 
 
 def marked(passages: Iterable[Passage]) -> list[Block]:

@@ -12,14 +12,15 @@ from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.core import State
 from rulespec.ir.types import Value
+from rulespec.language import capital, current, listed, say
+from rulespec.link import voices
 from rulespec.link.stack import CasePart, Entry
 from rulespec.lower.rules import Rules
 from rulespec.markov.distribution import Distribution, Row, distribution
 from rulespec.pictures import states
-from rulespec.rulebook import english, figures, passages
-from rulespec.rulebook.document import Block, Faint, Icon, Line, Table, note
+from rulespec.rulebook import figures, passages, terms
+from rulespec.rulebook.document import Block, Faint, Icon, Line, Table, note, paragraph
 from rulespec.rulebook.passages import Passage
-from rulespec.rulebook.wording import Wording
 from rulespec.syntax import tree as t
 
 _MOST_ROWS = 300_000
@@ -32,22 +33,35 @@ _MOST_VALUES = 12
 def chance(ways: int, out_of: int) -> Line:
     # A half rounds up, as it does at school.
     share = 100 * ways / out_of + 1e-9
-    percent = "under 0.01%" if share < 0.01 else f"{share:.{2 if share < 0.1 or 99.9 < share < 100 else 1}f}%"
-    return f"{ways:,} in {out_of:,}", Faint(percent.replace(".0%", "%"))
+    decimals = 2 if share < 0.1 or 99.9 < share < 100 else 0 if round(share, 1) % 1 == 0 else 1
+    percent = say("{share}%", share=current().number(max(share, 0.01), decimals))
+    percent = say("under {percent}", percent=percent) if share < 0.01 else percent
+    return say("{ways} in {all}", ways=ways, all=out_of), Faint(percent)
+
+
+def fixed_value(rules: Rules, table: Entry, case: CasePart) -> c.Const | None:
+    """What a case gives, if that is always the same."""
+    if not {p.name.text for p in cast(t.Table, table.node).parameters}.isdisjoint(
+        voices.names_in(case.node.value)
+    ):
+        return None
+    try:
+        found = rules.expression(case.node.value)
+    except RulesError:
+        return None
+    return found if isinstance(found, c.Const) else None
 
 
 class Scoring:
     """One table of the rules. `passages` is empty if it would say nothing as a table."""
 
-    def __init__(self, wording: Wording, gallery: figures.Gallery, entry: Entry) -> None:
-        self.rules = rules = wording.rules
+    def __init__(self, rules: Rules, gallery: figures.Gallery, entry: Entry) -> None:
+        self.rules = rules
         self.gallery = gallery
         self.entry = entry
         self.name = entry.key
         self.function = cast(c.Function, rules.meaning(self.name))
         self.type = self.function.body.type
-        parameters = cast(t.Table, entry.node).parameters
-        self.wording = wording.introduce([(p.name, p.type) for p in parameters])[1]
         self.cases = live_cases(rules, entry)
         rolled = [
             (i, dice) for i, p in enumerate(self.function.parameters) if (dice := rules.dice_of(p.type))
@@ -75,11 +89,10 @@ class Scoring:
         case = self.cases[name]
         words = passages.split(self.rules, case.prose)[0]
         if not words and case.node.condition:
-            told = self.wording.truth(case.node.condition)
-            words = english.sentence(f"{english.words_of(name)}: {told}")
+            words = terms.sentence(terms.name_of(case.node.name.text))
         source = case.worded_by if case.worded_by.parents else case.origin
         foreign = source is not self.entry.origin and source.parents
-        plain = "Anything else." if len(self.cases) > 1 else "Any roll."
+        plain = say("Anything else.") if len(self.cases) > 1 else say("Any roll.")
         return (words or plain, Faint(passages.label(source))) if foreign else (words or plain,)
 
     def _tried(self, state: State) -> Distribution | None:
@@ -88,13 +101,13 @@ class Scoring:
         except RulesError:
             return None
 
+    def _value(self, name: str) -> str:
+        known = fixed_value(self.rules, self.entry, self.cases[name])
+        return terms.said(known.value, known.type) if known else say("it varies")
+
     def _by_case(self) -> list[Block]:
-        rows = []
-        for name, case in self.cases.items():
-            known = self.wording.constant(case.node.value)
-            value = english.said(known.value, known.type) if known else self.wording.value(case.node.value)
-            rows.append((self._words(name), (value,)))
-        return [Table(("When", english.capital(english.words_of(self.name))), tuple(rows))]
+        rows = tuple((self._words(name), (self._value(name),)) for name in self.cases)
+        return [Table((say("When"), capital(terms.declared(self.rules, self.name))), rows)]
 
     def _by_argument(self) -> list[Block]:
         """For a table of one number or enum, such as where each ladder leads."""
@@ -109,19 +122,22 @@ class Scoring:
         for name in self.cases:
             groups = _by_value([row for row in found.rows if name in row.cases])
             if len(groups) > _MOST_VALUES:
-                value = self.wording.value(self.cases[name].node.value)
-                groups_told = [([row for group in groups.values() for row in group], value)]
+                groups_told = [([row for group in groups.values() for row in group], self._value(name))]
             else:
-                groups_told = [(group, english.said(value, self.type)) for value, group in groups.items()]
+                groups_told = [(group, terms.said(value, self.type)) for value, group in groups.items()]
             for position, (group, value) in enumerate(groups_told):
                 args = [cast(int, row.args[0]) for row in group]
-                which = english.listed(english.said(arg, kind) for arg in args)
-                which = english.runs(args) if kind.kind == "number" else which
-                which = "any other" if name == "otherwise" and len(which) > 40 else which
+                which = (
+                    terms.runs(args)
+                    if kind.kind == "number"
+                    else listed(terms.said(arg, kind) for arg in args)
+                )
+                which = say("any other") if name == "otherwise" and len(which) > 40 else which
                 rows.append((self._words(name) if position == 0 else (), (which,), (value,)))
-        head = english.noun_of(kind.title) or english.words_of(parameters[0].name)
-        heads = ("When", head if len(head) > 2 else "for", english.words_of(self.name))
-        return [Table(tuple(map(english.capital, heads)), tuple(rows))]
+        head = terms.name_of(kind.title) if kind.title else say("For")
+        return [
+            Table((say("When"), capital(head), capital(terms.declared(self.rules, self.name))), tuple(rows))
+        ]
 
     def _by_roll(self) -> list[Block]:
         situations = list(self._situations())
@@ -135,12 +151,24 @@ class Scoring:
             rows += self._rows(name, [row for row in rolls if self._case_of(row) == name], out_of) or (
                 self._absent(name, rolls, situations)
             )
-        table = Table(("Roll", "Such as", "Worth", "Chance"), tuple(rows), (2, 3))
+        table = Table(
+            (say("Roll"), say("Such as"), say("Worth"), say("Chance")), tuple(rows), (2, 3), chances=True
+        )
+        key = [note(*line) for line in [figures.faces_key(cast(c.Dice, self.dice))] if line]
         if all(other == rolls for _, other in situations) and not traversal.effects(self.function).reads:
-            return [table]
-        same = len({self._shape(other) for _, other in situations}) == 1
-        varies = "" if same else " At other times the chances differ."
-        return [table, note(f"The rolls shown are for when {told}.{varies}")] if told else [table]
+            return [table, *key]
+        scope = (
+            say("This table is for {when}.", when=told)
+            if told
+            else say("This table is for one moment of a game.")
+        )
+        is_steady = len({self._shape(other) for _, other in situations}) == 1
+        otherwise = (
+            say("At other times the chances are the same.")
+            if is_steady
+            else say("At other times the chances differ.")
+        )
+        return [paragraph(f"{scope} {otherwise}"), table, *key]
 
     def _case_of(self, row: Row) -> str | None:
         """Cases that apply together agree, and the roll counts once."""
@@ -154,9 +182,14 @@ class Scoring:
 
     def _rows(self, name: str, rolls: Sequence[Row], out_of: int) -> list[tuple[Line, ...]]:
         groups = _by_value(rolls)
-        told = [(english.said(value, self.type), group) for value, group in groups.items()]
+        told = [(terms.said(value, self.type), group) for value, group in groups.items()]
         if len(groups) > _MOST_VALUES:
-            told = [(f"{told[-1][0]} to {told[0][0]}", [row for group in groups.values() for row in group])]
+            told = [
+                (
+                    say("{low} to {high}", low=told[-1][0], high=told[0][0]),
+                    [row for group in groups.values() for row in group],
+                )
+            ]
         return [
             (
                 self._words(name) if position == 0 else (),
@@ -172,21 +205,26 @@ class Scoring:
     ) -> list[tuple[Line, ...]]:
         """A case that cannot come up in the position shown, or only with an earlier one."""
         if groups := _by_value([row for row in shown if name in row.cases]):
-            value = english.listed((english.said(value, self.type) for value in groups), "or")
+            value = listed((terms.said(value, self.type) for value in groups), either=True)
             return [
-                (self._words(name), (self._example(next(iter(groups.values()))),), (value,), ("as above",))
+                (
+                    self._words(name),
+                    (self._example(next(iter(groups.values()))),),
+                    (value,),
+                    (say("as above"),),
+                )
             ]
         for told, rolls in situations:
             if groups := _by_value([row for row in rolls if name in row.cases]):
-                value = english.listed((english.said(value, self.type) for value in groups), "or")
+                value = listed((terms.said(value, self.type) for value in groups), either=True)
                 group = next(iter(groups.values()))
                 ways = chance(sum(row.ways for g in groups.values() for row in g), sum(r.ways for r in rolls))
                 return [
-                    (self._words(name), (self._example(group),), (value,), (ways[0], Faint(f"when {told}")))
+                    (self._words(name), (self._example(group),), (value,), (ways[0], Faint(at_times(told))))
                 ]
         if traversal.effects(self.function).state_free:
             return []
-        return [(self._words(name), (), (self.wording.value(self.cases[name].node.value),), ("not here",))]
+        return [(self._words(name), (), (self._value(name),), (say("only at times"),))]
 
     def _example(self, group: Sequence[Row]) -> Icon:
         """The roll with most different faces, since it shows best what does not matter."""
@@ -216,22 +254,22 @@ class Scoring:
                 yield self._told(found, others), rolls
 
     def _told(self, found: Distribution, others: Sequence[Value]) -> str:
+        """Such as "round 2", if a few named numbers say which position this is, or else nothing."""
         parameters = [p for position, p in enumerate(self.function.parameters) if position != self.position]
-        parts = [
-            f"the roll is for {english.named(v, p.type)}" for v, p in zip(others, parameters, strict=True)
-        ]
-        for variable in (variable for variable in found.reads if not variable.indexes):
-            name, value = english.words_of(variable.name), found.state[variable.offset]
-            if variable.type.kind == "bool":
-                parts.append(f"“{name}” {'holds' if value else 'does not hold'}")
-            else:
-                verb = "are" if english.is_plural(name) else "is"
-                parts.append(f"the {name} {verb} {english.said(value, variable.type)}")
-        if any(variable.indexes for variable in found.reads):
-            parts.append(
-                "the game starts" if found.state is self.gallery.opening else "the game is under way"
-            )
-        return english.listed(parts)
+        scalars = [v for v in found.reads if not v.indexes and v.name not in self.rules.stack.scopes.private]
+        is_plain = all(v.type.kind == "number" for v in scalars) and all(p.type.title for p in parameters)
+        if not is_plain or len(scalars) < len(found.reads):
+            return ""
+        values = [terms.numbered(v, p.type) for v, p in zip(others, parameters, strict=True)]
+        names = (terms.declared(self.rules, v.name) for v in scalars)
+        pairs = zip(names, scalars, strict=True)
+        return listed(
+            [*values, *(say("{kind} {number}", kind=name, number=found.state[v.offset]) for name, v in pairs)]
+        )
+
+
+def at_times(when: str) -> str:
+    return say("for {when}", when=when) if when else say("only at times")
 
 
 def live_cases(rules: Rules, entry: Entry) -> Mapping[str, CasePart]:

@@ -7,10 +7,11 @@ import itertools
 from typing import cast
 
 from rulespec.ir import core as c
+from rulespec.language import say
 from rulespec.link import voices
 from rulespec.lower.rules import Rules
-from rulespec.rulebook import figures, paraphrase
-from rulespec.rulebook.document import Block, Table, paragraph
+from rulespec.rulebook import figures, terms
+from rulespec.rulebook.document import Block, Table, note, paragraph
 from rulespec.rulebook.scoring import chance
 from rulespec.syntax import tree as t
 
@@ -19,10 +20,15 @@ _MOST_TOTALS = 21
 
 def totals(rules: Rules) -> list[Block]:
     blocks: list[Block] = []
-    for name in rules.names("dice", live=True):
-        dice = cast(c.Dice, rules.meaning(name))
+    for dice in terms.dice_rolled(rules):
         if dice.count > 1 and _only_added_up(rules, dice) and (table := _table(dice)):
-            blocks += [paragraph(f"How often each total comes up with {paraphrase.dice_words(dice)}:"), table]
+            blocks += [
+                paragraph(
+                    say("How often each total comes up with {dice}:", dice=terms.dice_words(rules, dice))
+                ),
+                table,
+            ]
+            blocks += [note(*line) for line in [figures.faces_key(dice)] if line]
     return blocks
 
 
@@ -59,4 +65,4 @@ def _table(dice: c.Dice) -> Table | None:
         ((str(total),), (figures.roll(dice, shown[total]),), chance(ways[total], sum(ways.values())))
         for total in sorted(ways)
     )
-    return Table(("Total", "Such as", "Chance"), tuple(rows), (2,))
+    return Table((say("Total"), say("Such as"), say("Chance")), tuple(rows), (2,), chances=True)

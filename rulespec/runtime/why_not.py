@@ -14,6 +14,7 @@ from rulespec.ir.evaluator import Evaluator, Locals
 from rulespec.ir.play import Instance
 from rulespec.ir.program import Condition, Program
 from rulespec.ir.types import Value
+from rulespec.language import RULING
 from rulespec.runtime.machine import Situation
 from rulespec.text import narration
 from rulespec.text.blame import Blame
@@ -155,7 +156,7 @@ def _quotation(rules: Program, evaluator: Evaluator, call: c.Call, env: Locals) 
 
 def _quoted(paragraphs: Sequence[str]) -> list[str]:
     """A ruling is a fine point, so it is quoted only where there is nothing else."""
-    return [words for words in paragraphs if not words.startswith(narration.RULING)] or list(paragraphs)
+    return [words for words in paragraphs if not words.startswith(RULING)] or list(paragraphs)
 
 
 def _source(rules: Program, name: str, place: Place | None = None) -> str:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from rulespec.errors import Place, RulesError, error
+from rulespec.language import BRACES
 from rulespec.syntax import tree as t
 from rulespec.syntax.grammar import parse_line
 from rulespec.syntax.scanner import Token, tokenize
 
-_BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 _HOW = "write `{name}` to insert a value, or `{{` and `}}` for plain braces"
 
 
@@ -28,7 +27,8 @@ def paragraphs(lines: Sequence[Token]) -> tuple[t.Text, ...]:
 def label(quoted: t.Text) -> t.Text:
     """Find the insertions of a quoted text."""
     place = quoted.place
-    return t.Text(place, _joined(_parts(str(quoted.parts[0]), place, place.column + 1)))
+    source = str(quoted.parts[0])
+    return t.Text(place, _joined(_parts(source, place, place.column + 1)), source)
 
 
 def _paragraph(lines: list[Token]) -> t.Text:
@@ -36,13 +36,15 @@ def _paragraph(lines: list[Token]) -> t.Text:
     for line in lines:
         margin = len(line.text) - len(line.text.lstrip())
         parts += [" " if parts else "", *_parts(line.text.strip(), line.place, line.place.column + margin)]
-    return t.Text(lines[0].place.to(lines[-1].place), _joined(parts))
+    return t.Text(
+        lines[0].place.to(lines[-1].place), _joined(parts), " ".join(line.text.strip() for line in lines)
+    )
 
 
 def _parts(text: str, line: Place, column: int) -> list[str | t.Expr]:
     parts: list[str | t.Expr] = []
     done = 0
-    for found in _BRACES.finditer(text):
+    for found in BRACES.finditer(text):
         parts.append(text[done : found.start()])
         done = found.end()
         if found[0] in ("{{", "}}"):

@@ -165,9 +165,10 @@ Expr = (
 
 @_node
 class Text(Node):
-    """A paragraph or a label: plain words and `{e}` insertions."""
+    """A paragraph or a label: plain words and `{e}` insertions. `source` is how it was written."""
 
     parts: tuple[str | Expr, ...]
+    source: str = field(default="", compare=False)
 
 
 @_node

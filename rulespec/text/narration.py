@@ -14,7 +14,6 @@ from rulespec.ir.types import ListType, Type, Value
 from rulespec.text.cells import ljust, widest
 
 _CELLS_NAMED = 3
-RULING = "Ruling:"
 
 
 def where(place: Place) -> str:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import functools
 import itertools
 import json
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from importlib import resources
+from pathlib import Path
 from typing import cast
 
 import typst
@@ -21,6 +23,14 @@ _BODY, _CODE = "Libertinus Serif", "DejaVu Sans Mono"
 _SHARED = ("Latn", "Grek", "Cyrl", SYMBOLS)
 _MOST_NAMED = 5
 _PPI = 150
+_REDRAW = b"""
+#set page(width: auto, height: auto, margin: 0pt, fill: none)
+#context {
+  let source = read("image", encoding: none)
+  let size = measure(image(source))
+  if size.width > size.height { image(source, width: 85mm) } else { image(source, height: 85mm) }
+}
+"""
 _PROBE = b"""
 #set document(date: datetime(year: 2000, month: 1, day: 1))
 #show: typeset
@@ -140,3 +150,12 @@ def _compiled(template: bytes, data: object, plan: _Plan, format_: str, archival
         ppi=_PPI,
         pdf_standards=["a-2b"] if archival else [],
     )
+
+
+def redrawn(image: bytes) -> bytes:
+    """Any image that Typst reads, as a PNG of about 500 pixels. Raises `RuntimeError`."""
+    with tempfile.TemporaryDirectory(prefix="rulespec-") as folder:
+        # The folder is all that Typst may read, so an SVG can link to no other file.
+        (Path(folder) / "image").write_bytes(image)
+        (source := Path(folder) / "main.typ").write_bytes(_REDRAW)
+        return typst.compile(str(source), root=folder, format="png", ppi=_PPI)

@@ -4,12 +4,12 @@
 #let ink = rgb("#26221c")
 #let faint = rgb("#5f594f")
 #let rule = rgb("#c9c0ad")
-#let accent = rgb("#8c2f1b")
+#let accent = rgb(data.accent)
 #let house = rgb("#1d54a8")
 
 #set document(title: data.title, date: none)
 #show: typeset
-#set text(fill: ink, size: 11pt)
+#set text(fill: ink, size: 11pt, lang: data.lang, dir: if data.rtl { rtl } else { ltr })
 #set par(leading: 0.58em + extra-leading, spacing: 1.05em + extra-leading)
 #set list(indent: 0.4em, spacing: 0.65em + extra-leading)
 #set enum(indent: 0.2em, spacing: 0.75em + extra-leading)
@@ -69,8 +69,11 @@
   let columns = range(it.head.len())
   table(
     columns: columns.map(column => if is-long(column) { 1fr } else { auto }),
-    align: (x, y) => horizon + if x in it.figures { right } else { left },
-    inset: (x, y) => (y: 0.42em, left: if x == 0 { 0em } else if x in it.figures { 1.4em } else { 0.9em }, right: 0em),
+    align: (x, y) => horizon + if x in it.figures { end } else { start },
+    inset: (x, y) => {
+      let before = if x == 0 { 0em } else if x in it.figures { 1.4em } else { 0.9em }
+      (y: 0.42em, left: if data.rtl { 0em } else { before }, right: if data.rtl { before } else { 0em })
+    },
     stroke: (x, y) => (top: {
       if y == 1 { 0.9pt + ink } else if y > 1 and (x > 0 or it.rows.at(y - 1).first().len() > 0) { 0.4pt + rule }
     }),
@@ -84,6 +87,15 @@
   )
 }
 
+#let legend(it) = {
+  set align(center)
+  set text(size: 0.88em, fill: faint)
+  if it.caption != "" { directed(it.caption, block(above: 0.6em, width: 100%, words(it.caption))) }
+  if it.key.len() > 0 {
+    block(above: 0.6em, width: 100%, it.key.map(entry => directed(sample(entry), box(spoken(entry)))).join(h(1.2em)))
+  }
+}
+
 // `tallest` bounds a figure's height.
 #let figure-of(it, tallest) = block(width: 100%, breakable: false, layout(room => {
   set align(center)
@@ -91,10 +103,12 @@
   let limit = if tallest < 100mm { tallest } else { calc.max(tallest, calc.min(it.height * 0.32pt, 200mm)) }
   let width = calc.min(room.width, it.width * 0.45pt, limit * it.width / it.height)
   block(drawing(it, width))
-  set text(size: 0.88em, fill: faint)
-  if it.caption != "" { directed(it.caption, block(above: 0.6em, words(it.caption))) }
-  if it.key.len() > 0 { block(above: 0.6em, it.key.map(entry => directed(sample(entry), box(spoken(entry)))).join(h(1.2em))) }
+  legend(it)
 }))
+
+#let logo(height) = if data.logo != none {
+  drawing(data.logo, calc.min(3 * height, height * data.logo.width / data.logo.height))
+}
 
 #let shown(it, tallest: 110mm) = {
   if it.is == "Heading" {
@@ -113,9 +127,14 @@
     block(breakable: it.rows.len() > 8, grid-of(it))
   } else if it.is == "Figure" {
     figure-of(it, tallest)
+  } else if it.is == "Pair" {
+    block(width: 100%, breakable: false, {
+      grid(columns: (1fr, 1fr), gutter: 1em, figure-of(it.first, tallest), figure-of(it.second, tallest))
+      legend(it)
+    })
   } else if it.is == "Code" {
     set par(hanging-indent: 4em, leading: 0.45em + extra-leading, spacing: 0.45em + extra-leading)
-    set text(font: families("DejaVu Sans Mono"), size: 7.2pt)
+    set text(font: families("DejaVu Sans Mono"), size: 7.2pt, dir: ltr)
     block(it.text.split("\n").map(row => {
       par(words(row).replace(regex("^ *"), found => "\u{a0}" * calc.max(found.text.len(), int(row == ""))))
     }).join())
@@ -138,4 +157,4 @@
   }
 }
 
-#let stamp(draft) = if draft { rotate(-45deg, text(size: 110pt, fill: rgb("#8c2f1b1c"), weight: "bold", "DRAFT")) }
+#let stamp(draft) = if draft { rotate(-45deg, text(size: 90pt, fill: rgb("#8c2f1b1c"), weight: "bold", data.words.draft)) }

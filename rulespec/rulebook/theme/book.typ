@@ -20,6 +20,7 @@
   for (number, part) in book.pages.enumerate() {
     pagebreak(weak: true)
     show heading.where(level: 1): set text(size: 19pt) if number > 0
+    if number == 0 { logo(20mm) }
     titled(part.title, 1)
     for (position, it) in part.blocks.enumerate() {
       // A sentence that leads to a table or a list stays with it.

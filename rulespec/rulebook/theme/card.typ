@@ -47,7 +47,8 @@
   let name = letters.slice(0, calc.min(200, letters.len())).join()
   let size = if letters.len() > 50 { 14pt } else { 22pt }
   let head = block(width: 100%, stroke: (bottom: 1pt + ink), inset: (bottom: 3mm), {
-    directed(name, text(size: size, weight: "bold", words(name)))
+    let title = directed(name, text(size: size, weight: "bold", words(name)))
+    grid(columns: (1fr, auto), align: horizon, title, logo(10mm))
   })
   let room = whole.height - measure(head, width: whole.width).height - 12mm
   let card = best((whole.width - gutter) / 2, room)
@@ -56,8 +57,8 @@
     ..card.draft.blocks.slice(first, last).map(it => sized(it, card.size)),
   )
   let foot = {
-    if not card.fits { "This card holds only the first part of the rules. The rulebook has the rest." }
-    else if not card.draft.whole { "The rulebook has the rulings and worked examples." }
+    if not card.fits { data.words.first_part }
+    else if not card.draft.whole { data.words.no_rulings }
   }
   block(height: whole.height, breakable: false, {
     stack(spacing: 5mm, head, grid(

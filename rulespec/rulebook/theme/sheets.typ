@@ -11,8 +11,11 @@
     stroke: if shared { cut },
     ..sheet.figures.map(number => layout(room => {
       let it = data.figures.at(number)
-      let width = calc.min(room.width, room.height * it.width / it.height)
-      block(width: room.width, height: room.height, place(center + horizon, drawing(it, width)))
+      let size = if sheet.unit > 0 { (caption: it.caption + " " + data.words.true_size) }
+      let under = legend(it + size)
+      let height = room.height - measure(under, width: room.width).height - if shared { 0mm } else { 4mm }
+      let width = if sheet.unit > 0 { it.width * sheet.unit * 1mm } else { calc.min(room.width, height * it.width / it.height) }
+      block(width: room.width, height: room.height, place(center + horizon, { block(drawing(it, width)); under }))
     })),
   ))
 }
