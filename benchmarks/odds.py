@@ -99,9 +99,7 @@ def main():
         show("full track, Storm", found["states"], *map(float, found["answers"]), "-", *cost)
         agree &= found["states"] == states and abs(float(found["answers"][0]) - wins) < 1e-5
         share = seconds / cost[0]
-        print(
-            f"Against Storm: {share:.2f}; at most {SHARE_OF_STORM}: {verdict(share <= SHARE_OF_STORM)}."
-        )
+        print(f"Against Storm: {share:.2f}; at most {SHARE_OF_STORM}: {verdict(share <= SHARE_OF_STORM)}.")
     else:
         print("Storm is left out: install stormpy, or name a Python that has it with --storm.")
 

@@ -125,14 +125,14 @@ class _Search:
         self.numbers = sorted({number + near for number in named | {1, 3} for near in (-1, 0, 1)})
         playing = traversal.effects(*traversal.play_roots(game))
         self.changing = frozenset() if orders.in_setup else playing.writes
-        read = traversal.effects(*code).reads
+        self.read = traversal.effects(*code).reads
         # Other invariants tie these cells to ones that the search leaves alone, and would rule out too much.
         self.invariants = [
             claim.condition
             for claim in game.claims
             if claim.kind == "invariant"
             and not claim.is_note
-            and traversal.effects(claim.condition).reads <= read
+            and traversal.effects(claim.condition).reads <= self.read
         ]
         setup = _Runner(game.start, {}, _WORK)
         with contextlib.suppress(c.Fault):
@@ -228,10 +228,15 @@ class _Search:
         ]
 
     def _neighbours(self, choices: Choices, runner: _Runner) -> Iterator[Choices]:
-        """A change to each group in turn, starting with what was read last."""
-        each = [self._changes(choices, group) for group in reversed(self._groups(runner))]
-        for turn in itertools.zip_longest(*each):
-            yield from filter(None, turn)
+        """A change to each group in turn, starting with what was read last.
+
+        State that only `head` reads waits until the rest is done: a long head would use up all the work.
+        """
+        aside = [g for v, g in runner.open.items() if isinstance(v, c.Variable) and v not in self.read]
+        for later in (False, True):
+            groups = [group for group in reversed(self._groups(runner)) if (group in aside) == later]
+            for turn in itertools.zip_longest(*(self._changes(choices, group) for group in groups)):
+                yield from filter(None, turn)
 
     def _changes(self, choices: Choices, group: dict[Hashable, Type]) -> Iterator[Choices]:
         """A group is one argument or draw, or the cells of one variable."""

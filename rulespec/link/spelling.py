@@ -9,9 +9,11 @@ from rulespec.syntax import tree as t
 def authors_spelling(stack: Stack) -> dict[str, str | None]:
     """The keys that are written otherwise there, with None for those that it cannot see.
 
-    The author's file is the last of her own that was asked for.
+    The author's file is the last of her own that was asked for. With none, she will start a new one.
     """
-    file = next((file for file in reversed(stack.asked) if not file.in_library), stack.asked[-1])
+    file = next((file for file in reversed(stack.asked) if not file.in_library), None)
+    if file is None:
+        return dict.fromkeys(stack.scopes.private)
     there = t.Name(file.tree.header.place, "")
     private = {key: next(iter(stack.scopes.visible([key], there)), None) for key in stack.scopes.private}
     # A private name of her own hides an inherited one.

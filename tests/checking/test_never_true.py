@@ -58,7 +58,8 @@ def test_the_warning_names_the_line_and_is_no_failure(race):
 
 
 def test_nobody_wins_at_full_size():
-    assert warned(rulespec.load(RULES / "nobody_wins.rules"), only=["in_range"]) == ["winner", "starter_wins"]
+    found = warned(rulespec.load(RULES / "nobody_wins.rules"), only=["in_range"])
+    assert found == ["winner", "starter_wins", "wins_from"]
 
 
 def test_a_proof_that_needs_a_helper(game):

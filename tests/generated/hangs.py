@@ -18,7 +18,7 @@ from tests.generated.truth import Endless, explore, folding
 MOST_TRIES = 200_000
 MOST_STATES = 5000
 # No guard and no ending of these games reads them.
-TALLIES = {"bunko": Endless("bunkos"), "pachisi": Endless("turns")}
+TALLIES = {"bunko": (Endless("bunkos"), Endless("rolls_timed")), "pachisi": (Endless("turns"),)}
 SMALL = {"bunko": {"tables": 2}, "pachisi": {"players": 2, "pieces": 2, "arm_length": 5}}
 
 
@@ -35,7 +35,7 @@ class Hang(NamedTuple):
 
     @property
     def endless(self):
-        return list({counter.name: counter for counter in (TALLIES[self.game], *self.counters)}.values())
+        return list({counter.name: counter for counter in (*TALLIES[self.game], *self.counters)}.values())
 
     def load(self, small=False):
         with tempfile.TemporaryDirectory() as folder:

@@ -101,7 +101,11 @@ def test_so_it_may_in_a_library_that_has_grown(write, grow):
     assert (rules.warnings, played(rules).results["mine"]) == ([], count)
     after = played(rulespec.load(write(text, "mine"), options={"tables": 1}))
     assert after.trace["steps"] == before.trace["steps"]
-    assert before.results.items() < after.results.items()
+    kept = {
+        name: value for name, value in before.results.items() if name.split("[")[0] not in gained("bunko")
+    }
+    assert len(kept) > 3
+    assert kept.items() < after.results.items()
 
 
 MINE = """

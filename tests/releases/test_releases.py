@@ -86,7 +86,8 @@ def test_a_library_file_keeps_its_names(release, key, then, write):
 @each("flags")
 def test_a_command_keeps_its_flags(release, key, then):
     now = recording.flags()[key]
-    assert [flag for flag, choices in then.items() if not set(choices) <= set(now[flag])] == []
+    # A flag with no list of choices takes any word.
+    assert [flag for flag, choices in then.items() if now[flag] and not set(choices) <= set(now[flag])] == []
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
