@@ -26,7 +26,7 @@ demo: $(VENV)/.installed ## Check two games, catch a flawed house rule, build bo
 	$(RULESPEC) book bunko -o build/demo/bunko --pdf
 	$(RULESPEC) book printable -o build/demo/pachisi --pdf
 
-test: $(VENV)/.installed-dev ## Run the tests on every core
+test: $(VENV)/.installed-dev $(if $(shell command -v npm),node_modules/.installed) ## Run the tests on every core
 	$(BIN)/pytest -n auto --dist worksteal $(FLAGS)
 
 test-lowest: $(VENV)/.made ## Run the tests on the lowest version of each dependency that pyproject.toml allows
@@ -35,11 +35,12 @@ test-lowest: $(VENV)/.made ## Run the tests on the lowest version of each depend
 	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct -r pyproject.toml --extra dev --editable .
 	$(LOWEST_BIN)/pytest -n auto --dist worksteal $(FLAGS)
 
-lint: $(VENV)/.installed-dev ## Check style, types and layers
+lint: $(VENV)/.installed-dev node_modules/.installed ## Check style, types and layers (needs Node.js 18 or later)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 bench: $(VENV)/.installed-dev ## Measure speed and memory, each beside its baseline
 	@status=0; for name in $(BENCHMARKS); do \
@@ -86,3 +87,7 @@ $(VENV)/.installed: pyproject.toml $(VENV)/.made
 $(VENV)/.installed-dev: pyproject.toml $(VENV)/.made
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@ $(VENV)/.installed
+
+node_modules/.installed: package.json
+	npm install --no-audit --no-fund --no-package-lock --loglevel error
+	@touch $@

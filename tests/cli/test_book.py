@@ -23,15 +23,15 @@ def test_a_book_has_the_real_verdicts_and_length(cli, tmp_path):
     assert code == 0 and found["site"] == str(tmp_path / "site" / "index.html")
     assert (tmp_path / "mkdocs.yml").is_file() and not (tmp_path / "rulebook.pdf").exists()
     written = (tmp_path / "docs" / "index.md").read_text(encoding="utf-8")
-    assert "| Seven is never the point. | **Proved** |" in written
+    assert "| Seven is never the point. | **Proved** " in written
     # A third of all games end on the first roll, and just over half by the second.
-    assert re.search(r"about [23] steps .* take 1 to \d+\. Measured over 200 games", written)
+    assert re.search(r"about [23] rolls .* take 1 to \d+\. A computer played 200 games", written)
 
 
 def test_a_quick_book_proves_nothing_that_was_only_tested(cli, tmp_path):
     cli("book", "bunko", "--set", "tables=1", "--quick", "-o", tmp_path)
     written = (tmp_path / "docs" / "index.md").read_text(encoding="utf-8")
-    assert "| Everyone has exactly one seat. | **Tested** |" in written
+    assert "| Everyone has exactly one seat. | **Tested** " in written
 
 
 def test_a_failing_check_is_refused_unless_it_is_a_draft(cli, tmp_path):
@@ -128,4 +128,4 @@ def test_serve_rebuilds_on_save_and_outlives_a_mistake(write, tmp_path):
             assert server.wait(30) == 130
         finally:
             server.kill()
-    assert "<script" not in (tmp_path / "book" / "site" / "index.html").read_text(encoding="utf-8")
+    assert "location.reload" not in (tmp_path / "book" / "site" / "index.html").read_text(encoding="utf-8")

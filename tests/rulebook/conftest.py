@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -13,10 +14,15 @@ from tests.typesetting.fonts import needs_font, no_system_fonts, only_fonts  # n
 RULES = Path(__file__).parents[1] / "rules"
 
 
+def bare(written):
+    """Markdown without the label that each cell carries for a narrow screen."""
+    return re.sub(r' \{: data-label="[^"]*" \}', "", written)
+
+
 def untried(rules, **_):
     """A report that costs nothing, for the tests that are not about verdicts."""
     checks = [Finding(name, "builtin", "tested", "testing") for name in CHECKS]
-    checks += [Finding(claim.name, claim.kind, "tested", "testing") for claim in rules.game.claims]
+    checks += [Finding(c.name, "note" if c.is_note else c.kind, "tested", "testing") for c in rules.game.claims]
     return Report(rules.title, rules.options, tuple(checks), (*rules.lints(), *picture_problems(rules)))
 
 
@@ -35,7 +41,7 @@ def pages(unchecked):
 
     def written(rules, report=None):
         made = compose(rules, report or untried(rules))
-        return {page.name: markdown.Writer().page(page) for page in made.pages}
+        return {page.name: bare(markdown.Writer().page(page)) for page in made.pages}
 
     return written
 

@@ -67,8 +67,8 @@ def test_an_example_is_told_in_the_words_of_tell(game, pages):
     assert "You reach square 1." in " ".join(pages(game(WALK)).values())
 
 
-def test_a_tell_speaks_only_for_its_own_file(write, pages):
+def test_what_has_no_tell_is_left_untold(write, pages):
     write(WALK.replace('    tell "You reach square {at}."\n', ""))
     lines = 'state coins: 0..\n> Earn.\nextend move walk:\n    coins += 7\n    tell "You are paid."'
     book = pages(rulespec.load(write(f'variant "V" of game\n{lines}', "v")))["index.md"]
-    assert ("You are paid." in book, "0 to 1" in book, "0 to 7" in book) == (True, True, False)
+    assert ("You are paid." in book, "0 to 1" in book, "0 to 7" in book) == (True, False, False)

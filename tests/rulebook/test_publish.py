@@ -48,7 +48,6 @@ game "{title}"
 > {words}
 
 section "{title}"
-> {words}
 option goal: 1..9 = 3
 state score: 0..
 dice die = 1 of 1..2
@@ -75,10 +74,12 @@ class Shown(HTMLParser):
     def __init__(self, page):
         super().__init__()
         self.tags, self.texts, self.alts = [], [], []
+        self.links = set()
         self.feed(page.decode())
 
     def handle_starttag(self, tag, attrs):
         self.tags.append(tag)
+        self.links |= {value for name, value in attrs if tag == "a" and name == "href"}
         self.alts += [value for name, value in attrs if name == "alt"]
 
     def handle_data(self, data):
@@ -102,8 +103,11 @@ def test_text_stays_text_on_the_site(game, tmp_path, contents, words):
         for name, found in (("awkward", words), ("harmless", "Words"))
     )
     page, usual = Shown(files["site/index.html"]), Shown(harmless["site/index.html"])
-    assert page.tags == usual.tags
-    assert page.texts == [plain(words) if text == "Words" else text for text in usual.texts]
+    # A picture with long words becomes a link to itself, to be seen larger.
+    assert [tag for tag in page.tags if tag != "a"] == [tag for tag in usual.tags if tag != "a"]
+    assert all(re.fullmatch(r"images/\w+\.svg", link) for link in page.links - usual.links)
+    expected = [text.replace("Words", plain(words)).split() for text in usual.texts]
+    assert [text.replace(" ;", ";").split() for text in page.texts] == expected
     assert any(alt.startswith(plain(words)) for alt in page.alts)
     assert yaml.safe_load(files["mkdocs.yml"])["site_name"] == plain(words)
     drawn = (ElementTree.fromstring(data) for name, data in files.items() if name.endswith(".svg"))
@@ -164,7 +168,7 @@ def test_several_games_make_one_site(original, tmp_path):
     links = re.findall(r'href="([\w-]+)/index.html"', made.site.read_text(encoding="utf-8"))
     assert links == ["craps", "tic_tac_toe", "craps-2"]
     assert all(path.is_file() for path in made.pdfs)
-    assert "Come out" in pdf_text(tmp_path / "rulebook.pdf") and "Tic-tac-toe" in pdf_text(made.pdfs[0])
+    assert "pass-line bet" in pdf_text(tmp_path / "rulebook.pdf") and "Tic-tac-toe" in pdf_text(made.pdfs[0])
 
 
 def test_a_build_that_fails_late_leaves_the_last_book(original, tmp_path, contents, monkeypatch):

@@ -29,7 +29,8 @@ def test_a_table_is_shown_in_a_round_where_all_its_cases_come_up(text, original)
         ("3, 3, 3", "5", "4 in 216"),
         ("1, 1, 1", "0", "1 in 216"),
     ]
-    assert "for when the round is 2. At other times the chances differ." in written
+    assert written.index("This table is for round 2.") < written.index("![2, 2, 2]")
+    assert "At other times the chances differ." in written
 
 
 def test_a_repeated_face_counts_each_time_and_agreeing_cases_count_once(text, game):

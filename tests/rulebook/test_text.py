@@ -96,7 +96,7 @@ def test_the_words_on_a_set_go_when_the_command_line_overrules_it(text, variant)
 
 def test_the_box_of_facts(text, variant):
     written = text(variant("> You need: a bell.\nreword ring_the_bell", tables=2))
-    for fact in ("**Players:** 8.", "**You roll:** three ordinary dice.", "**You need:** a bell."):
+    for fact in ("**Players:** 8.", "**You roll:** 3 ordinary dice.", "**You need:** a bell."):
         assert fact in written
     assert written.count("a bell.") == 1
 
@@ -104,10 +104,10 @@ def test_the_box_of_facts(text, variant):
 def test_the_page_of_differences(pages, original, variant):
     assert "differences.md" not in pages(original("bunko"))
     assert "differences.md" not in pages(original("bunko", goal=21))
-    assert "| 21 | 11 |" in pages(original("bunko", goal=11))["differences.md"]
+    assert "| 21 | **11** |" in pages(original("bunko", goal=11))["differences.md"]
     wipe_out = pages(original("wipe_out"))["differences.md"]
     assert "A wipe-out costs you" in wipe_out
-    assert re.search(r"!\[1, 1, 1\].*when round is 2 to 6.*\| 5 \| 0 \|", wipe_out)
+    assert re.search(r"!\[1, 1, 1\].*for round 2 to 6.*\| 5 \| 0 \|", wipe_out)
     dropped = pages(variant("> Friends may stay together.\nremove fresh_partners"))["differences.md"]
     assert "No longer promised: “fresh partners”. Friends may stay together." in dropped
 

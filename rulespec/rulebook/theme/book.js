@@ -66,7 +66,8 @@
 
   /** Passages with every word, and then one for each heading that supplies the rest. @param {string[]} wanted */
   function search(wanted) {
-    const index = window.rulebookIndex ?? [];
+    /** The address, heading and words of each passage, from `search.js`. @type {[string, string, string][]} */
+    const index = Reflect.get(window, "rulebookIndex") ?? [];
     const hasAll = (/** @type {string} */ text) => wanted.every((stem) => folded(text).includes(stem));
     const direct = index.filter(([, , words]) => hasAll(words));
     const met = new Set(direct.map(([address]) => address));
