@@ -40,6 +40,7 @@ nav:
       - simulating.md
       - odds.md
       - books.md
+      - translating.md
       - export.md
   - Reference:
       - commands.md

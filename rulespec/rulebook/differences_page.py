@@ -14,7 +14,7 @@ from rulespec.diffing.records import DISABLED, Change, Differences, RollTable
 from rulespec.errors import RulesError
 from rulespec.ir import core as c
 from rulespec.ir import types
-from rulespec.language import EQUIPMENT, listed, named, quoted, say
+from rulespec.language import EQUIPMENT, listed, named, quoted, say, unmarked
 from rulespec.link import voices
 from rulespec.link.files import RulesFile
 from rulespec.lower.rules import Rules
@@ -67,7 +67,9 @@ def page(
         own[:0] = [block for block in _cases(rules, file) if block not in own]
         said = " ".join(str(part) for block in own for part in getattr(block, "line", ()))
         lead = (
-            words for words in rules.words(summary) if words not in said and not words.startswith(EQUIPMENT)
+            words
+            for words in rules.words(summary)
+            if unmarked(words)[1] not in said and not words.startswith(EQUIPMENT)
         )
         own[:0] = map(block_of, () if is_a_whole_game(rules.stack, file) else lead)
         blocks += [Heading(terms.title_of(file)), *own] if own else []

@@ -19,7 +19,7 @@ from rulespec.lower.rules import Rules
 from rulespec.markov.distribution import Distribution, Row, distribution
 from rulespec.pictures import states
 from rulespec.rulebook import figures, passages, terms
-from rulespec.rulebook.document import Block, Faint, Icon, Line, Table, note, paragraph
+from rulespec.rulebook.document import Block, Faint, Icon, Line, Table, bullets, note, paragraph
 from rulespec.rulebook.passages import Passage
 from rulespec.syntax import tree as t
 
@@ -106,6 +106,10 @@ class Scoring:
         return terms.said(known.value, known.type) if known else say("it varies")
 
     def _by_case(self) -> list[Block]:
+        """Where the prose gives each value and the code no fixed one, a column of values would say nothing."""
+        worded = [name for name, case in self.cases.items() if case.prose]
+        if worded and not any(fixed_value(self.rules, self.entry, self.cases[name]) for name in worded):
+            return list(bullets([self._words(name) for name in worded]))
         rows = tuple((self._words(name), (self._value(name),)) for name in self.cases)
         return [Table((say("When"), capital(terms.declared(self.rules, self.name))), rows)]
 
@@ -121,6 +125,8 @@ class Scoring:
         rows = []
         for name in self.cases:
             groups = _by_value([row for row in found.rows if name in row.cases])
+            if len(groups) > _MOST_VALUES and not (self.cases[name].prose or self.cases[name].node.condition):
+                continue
             if len(groups) > _MOST_VALUES:
                 groups_told = [([row for group in groups.values() for row in group], self._value(name))]
             else:

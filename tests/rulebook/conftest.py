@@ -22,7 +22,9 @@ def bare(written):
 def untried(rules, **_):
     """A report that costs nothing, for the tests that are not about verdicts."""
     checks = [Finding(name, "builtin", "tested", "testing") for name in CHECKS]
-    checks += [Finding(c.name, "note" if c.is_note else c.kind, "tested", "testing") for c in rules.game.claims]
+    checks += [
+        Finding(c.name, "note" if c.is_note else c.kind, "tested", "testing") for c in rules.game.claims
+    ]
     return Report(rules.title, rules.options, tuple(checks), (*rules.lints(), *picture_problems(rules)))
 
 

@@ -9,7 +9,9 @@ def length(rules):
 
 
 def test_the_length_is_in_steps(game):
-    assert length(game(COUNT.format(10))) == "about 5 rolls and moves. A computer played 200 games to find this."
+    assert (
+        length(game(COUNT.format(10))) == "about 5 rolls and moves. A computer played 200 games to find this."
+    )
 
 
 def test_a_game_may_count_its_own_length(game):

@@ -180,3 +180,14 @@ def test_only_a_section_that_play_does_not_use_goes_with_the_verdicts(text, game
     )
     assert "The track has three squares." in under(written, "The track")
     assert "We mean it." in under(written, "What these rules guarantee")
+
+
+def test_a_ruling_in_a_summary_is_said_once(pages):
+    written = pages(rulespec.load("bunko", ["short_rounds"]))["differences.md"]
+    assert written.count("only the bell comes sooner") == 1
+
+
+def test_a_table_has_no_rows_that_say_only_that_it_varies(text):
+    farkle, goose = (text(rulespec.load(name)) for name in ("farkle", "goose"))
+    assert "- A single 5 scores 50." in farkle and "| 58 | 0 |" in goose
+    assert "it varies" not in farkle + goose

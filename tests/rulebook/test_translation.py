@@ -89,14 +89,18 @@ def test_a_translation_that_lost_its_number_is_not_used(walk, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "damaged", ['msgstr "Fais un pas.', 'msgstr "Fais {deux} pas."', 'msgstr "Fais { pas."', "", "Fais un pas."]
+    "damaged",
+    ['msgstr "Fais un pas.', 'msgstr "Fais {deux} pas."', 'msgstr "Fais { pas."', "", "Fais un pas."],
 )
 def test_a_damaged_catalogue_is_a_placed_error_and_is_left_alone(walk, cli, tmp_path, damaged):
     path, catalogue = walk
     text = catalogue.read_text(encoding="utf-8")
     line = text[: text.index('msgstr "Fais')].count("\n") + 1
     catalogue.write_text(text := text.replace('msgstr "Fais un pas."', damaged), encoding="utf-8")
-    for command in (("book", path, "--lang", "fr", "-o", tmp_path / "book"), ("translate", path, "--to", "fr")):
+    for command in (
+        ("book", path, "--lang", "fr", "-o", tmp_path / "book"),
+        ("translate", path, "--to", "fr"),
+    ):
         code, _, err = cli(*command)
         assert code == 2 and "error[bad-catalogue]" in err
         assert re.search(rf"walk\.fr\.po:({line}|{line - 1}):", err)
@@ -111,4 +115,7 @@ def test_a_script_that_runs_from_the_right_says_so(write, tmp_path):
 def test_a_house_rule_needs_only_its_own_words_in_spanish(write, cli):
     path = write('variant "Ours" of bunko\n\n> Play to eleven.\nset goal = 11', "ours")
     assert cli("translate", path, "--to", "es")[0] == 0
-    assert {m.id for m in catalogues.read(path.with_name("ours.es.po")) if m.id} == {"Ours", "Play to eleven."}
+    assert {m.id for m in catalogues.read(path.with_name("ours.es.po")) if m.id} == {
+        "Ours",
+        "Play to eleven.",
+    }
