@@ -106,7 +106,7 @@ class Scoring:
         return terms.said(known.value, known.type) if known else say("it varies")
 
     def _by_case(self) -> list[Block]:
-        """Where the prose gives each value and the code no fixed one, a column of values would say nothing."""
+        """With no fixed value in any worded case, a column of values would say nothing."""
         worded = [name for name, case in self.cases.items() if case.prose]
         if worded and not any(fixed_value(self.rules, self.entry, self.cases[name]) for name in worded):
             return list(bullets([self._words(name) for name in worded]))
