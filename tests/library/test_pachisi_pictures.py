@@ -72,8 +72,8 @@ def test_the_marks_on_the_rim_are_where_capture_is_refused(board):
     assert len(set(rim.values())) == board.rim
     refused = {place for step, place in rim.items() if not board.can_be_taken(step)}
     assert crosses(board.figure) & set(rim.values()) == refused
-    (sheet,) = board.pictures["the_board_to_print"].draw(board.game.start)
-    assert crosses(sheet) == crosses(board.figure)
+    large, small = board.pictures["the_board_to_print"].draw(board.game.start)
+    assert crosses(large) == crosses(small) == crosses(board.figure)
 
 
 def test_the_route_goes_from_cell_to_neighbouring_cell(board):
@@ -122,5 +122,7 @@ def test_a_piece_at_home_is_drawn_apart_from_one_that_waits(variants):
 
 def test_there_is_a_counter_for_every_piece():
     board = Board(options={"players": 3, "pieces": 2})
-    (sheet,) = board.pictures["the_counters_to_print"].draw(board.game.start)
-    assert sorted(piece.colour for piece in sheet.of("piece")) == [1, 1, 2, 2, 3, 3]
+    sheets = board.pictures["the_counters_to_print"].draw(board.game.start)
+    assert [sorted(piece.colour for piece in sheet.of("piece")) for sheet in sheets] == [
+        [1, 1, 2, 2, 3, 3]
+    ] * 2

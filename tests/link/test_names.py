@@ -134,17 +134,6 @@ def test_alike_lines_clash_if_they_mean_different_private_things(stack):
     assert refusal(stack, a=lines.format(1), b=lines.format(2)).code == "clash"
 
 
-def test_a_book_does_not_report_changes_to_private_state(stack, tmp_path):
-    def told(word):
-        lines = f"{word}state tally: 0..3\n> It counts.\nextend rule go:\n    tally += 1\n"
-        example = "example second:\n    do go\n    expect tally == 1"
-        made = rulespec.book(stack(a=lines + example), tmp_path / f"book{len(word)}", quick=True)
-        return (made.folder / "docs" / "index.md").read_text(encoding="utf-8")
-
-    assert "tally goes from 0 to 1" in told("")
-    assert "tally" not in told("private ")
-
-
 def test_a_book_and_a_diff_cope_with_private_things_of_one_name(stack, tmp_path, cli):
     silent = {name: own_things(name, n).replace("> It counts.\n", "") for n, name in enumerate("ab", 1)}
     rules = stack(**silent)

@@ -183,7 +183,7 @@ def test_only_a_section_that_play_does_not_use_goes_with_the_verdicts(text, game
 
 
 def test_a_ruling_in_a_summary_is_said_once(pages):
-    written = pages(rulespec.load("bunko", ["short_rounds"]))["differences.md"]
+    written = pages(rulespec.load("bunko", ["short_round"]))["differences.md"]
     assert written.count("only the bell comes sooner") == 1
 
 
