@@ -43,7 +43,7 @@ def test_capped_points_leave_a_table_level_for_ever():
     assert [50, 50, 50, 50] in tables
     assert "`end_the_round` is no longer allowed" in found.message
     assert "Play ends after round 6.\n  Here round is 1." in found.message
-    assert found.picture[0].split() == ["round", "1", "north", "east", "south", "west"]
+    assert " ".join(found.picture[:2]).split() == ["Round", "1", "north", "east", "south", "west"]
 
 
 def test_a_capture_before_home_can_stop_every_piece(unranked):
@@ -144,7 +144,7 @@ def test_quick_exits_3_for_a_hang_that_it_cannot_confirm(cli):
     (found,) = json.loads(out)["checks"]
     assert (code, found["verdict"]) == (3, "open")
     assert "`ring_the_bell`" in found["message"] or "`end_the_round`" in found["message"]
-    assert any("table 1" in line for line in found["picture"])
+    assert any("Table 1" in line for line in found["picture"])
 
 
 SMALL_ONLY = """

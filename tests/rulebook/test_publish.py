@@ -105,7 +105,7 @@ def test_text_stays_text_on_the_site(game, tmp_path, contents, words):
     page, usual = Shown(files["site/index.html"]), Shown(harmless["site/index.html"])
     # A picture with long words becomes a link to itself, to be seen larger.
     assert [tag for tag in page.tags if tag != "a"] == [tag for tag in usual.tags if tag != "a"]
-    assert all(re.fullmatch(r"images/\w+\.svg", link) for link in page.links - usual.links)
+    assert all(re.fullmatch(r"images/\w+\.svg|#[\w-]+", link) for link in page.links - usual.links)
     expected = [text.replace("Words", plain(words)).split() for text in usual.texts]
     assert [text.replace(" ;", ";").split() for text in page.texts] == expected
     assert any(alt.startswith(plain(words)) for alt in page.alts)
