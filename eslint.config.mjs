@@ -3,5 +3,6 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  { files: ["rulespec/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["rulespec/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/**/*.mjs"], languageOptions: { globals: globals.node } },
 ];

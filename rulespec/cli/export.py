@@ -20,8 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--to",
         required=True,
-        choices=["smtlib", "prism", "itf"],
-        help="the proofs for another solver, a small game's Markov chain, or one play",
+        choices=["smtlib", "prism", "itf", "js"],
+        help="the proofs for another solver, a small game's Markov chain, one play, or a JavaScript module",
     )
     parser.add_argument(
         "-o",
@@ -39,7 +39,10 @@ def run(args: argparse.Namespace) -> int:
     from rulespec.exporting.formats import export
     from rulespec.replaying import is_trace
 
-    own = {"itf": ["--seed", "--max-steps"], "prism": ["--max-states"], "smtlib": []}[args.to]
+    own = {
+        "itf": ["--seed", "--max-steps"],
+        "prism": ["--max-states"],
+    }.get(args.to, [])
     given = {"--seed": args.seed, "--max-steps": args.max_steps, "--max-states": args.max_states}
     given = {flag: value for flag, value in given.items() if value is not None}
     if idle := [flag for flag in given if flag not in own or is_trace(args.game)]:

@@ -15,7 +15,7 @@ from rulespec.output.sealed import BLANK_SEAL, make_sure_free, sealed, write_fil
 from rulespec.reporting import Progress, silent
 from rulespec.runtime.session import Session, player_of
 
-FORMATS = ("smtlib", "prism", "itf")
+FORMATS = ("smtlib", "prism", "itf", "js")
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,10 @@ def export(
         from rulespec.exporting.prism import prism_text
 
         text = prism_text(game, max_states, tell)
+    elif to == "js":
+        from rulespec.exporting.es_module import module_text
+
+        text = module_text(game)
     else:
         from rulespec.exporting.itf import itf_text
 

@@ -27,7 +27,7 @@ PALETTE = (
     ("#ffffff", "#ffffff"),
 )
 # The first is built into Typst, so that a PDF is the same on every machine.
-_FONTS = "'Libertinus Serif',Cambria,'Times New Roman','Liberation Serif',serif"
+FONTS = "'Libertinus Serif',Cambria,'Times New Roman','Liberation Serif',serif"
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u2028\u2029]")
 _LEADING = 1.15
 _EMOJI = re.compile("[\ufe0f\u20e3\U0001f1e6-\U0001f1ff\U0001f300-\U0001faff]")
@@ -54,7 +54,7 @@ def tag(name: str, content: str = "", **attributes: float | str) -> str:
 def document(box: tuple[float, float, float, float], title: str, parts: Iterable[str]) -> str:
     body = "\n".join(["", tag("title", escaped(title)), *parts, ""])
     size: dict[str, float | str] = {"width": box[2], "height": box[3], "viewBox": " ".join(map(_value, box))}
-    return tag("svg", body, xmlns="http://www.w3.org/2000/svg", role="img", font_family=_FONTS, **size) + "\n"
+    return tag("svg", body, xmlns="http://www.w3.org/2000/svg", role="img", font_family=FONTS, **size) + "\n"
 
 
 def points(found: Iterable[tuple[float, float]]) -> str:

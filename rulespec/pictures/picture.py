@@ -19,7 +19,7 @@ from rulespec.runtime.pygen import Translator
 MOST_SHAPES = 20_000
 MOST_COPIES = 500
 _REACH = 500
-_RANGES = {
+RANGES = {
     **dict.fromkeys(("x", "y", "to_x", "to_y"), (-_REACH, _REACH)),
     **dict.fromkeys(("width", "height", "size"), (1, _REACH)),
     "copies": (0, MOST_COPIES),
@@ -27,7 +27,7 @@ _RANGES = {
     "square_mm": (1, 180),
 }
 # Grey, black and white are drawn only when asked for by name.
-_NUMBERED_COLOURS = COLOURS.index("grey")
+NUMBERED_COLOURS = COLOURS.index("grey")
 
 
 class Picture:
@@ -39,7 +39,7 @@ class Picture:
         self.title = rules.caption(name)
         procedure = cast(c.Procedure, rules.meaning(self.name))
         self.unused = stale.unused(rules, name, procedure)
-        procedure = stale.without(procedure, self.unused)
+        self.procedure = procedure = stale.without(procedure, self.unused)
         kinds = {node.name for node in traversal.walk(procedure) if isinstance(node, c.Shape)}
         # The named types whose values give its pieces their colour.
         self.colour_types = {
@@ -116,8 +116,8 @@ def _attribute(node: c.Shape, name: str, written: c.Expr | tuple[str | c.Expr, .
         text = "".join(part if isinstance(part, str) else spoken(found, part.type) for part, found in parts)
         return COLOURS.index(text) + 1 if name == "colour" else text
     if name == "colour":
-        return _colour(value, cast(Scalar, written.type))
-    low, high = _RANGES[name]
+        return colour_number(value, cast(Scalar, written.type))
+    low, high = RANGES[name]
     if not low <= value <= high:
         message = f"this `{node.name}` would have `{name}` = {value}, but it must be in {low}..{high}"
         raise error("picture-fault", message, node.place)
@@ -126,11 +126,11 @@ def _attribute(node: c.Shape, name: str, written: c.Expr | tuple[str | c.Expr, .
 
 def colour_name(value: int, type_: Scalar) -> str:
     """The colour in which `colour = value` draws, or nothing."""
-    return ("", *COLOURS)[_colour(value, type_)]
+    return ("", *COLOURS)[colour_number(value, type_)]
 
 
-def _colour(value: int, type_: Scalar) -> int:
+def colour_number(value: int, type_: Scalar) -> int:
     if type_.names and set(type_.names) <= set(COLOURS):
         return COLOURS.index(type_.names[value]) + 1
     number = value + bool(type_.names)
-    return (number - 1) % _NUMBERED_COLOURS + 1 if number else 0
+    return (number - 1) % NUMBERED_COLOURS + 1 if number else 0

@@ -17,7 +17,7 @@ _MARGIN = 4
 _TEXT = 0.55 * UNIT
 _HEAD = 11
 # Each colour of piece has its own outline, since colour is never the only sign: the radii and their turn.
-_OUTLINES: tuple[tuple[tuple[float, ...], float], ...] = (
+OUTLINES: tuple[tuple[tuple[float, ...], float], ...] = (
     ((0.95,) * 40, 0),
     ((1.18,) * 4, 0.5),
     ((1.12,) * 4, 0),
@@ -28,7 +28,7 @@ _OUTLINES: tuple[tuple[tuple[float, ...], float], ...] = (
     ((1.12, 0.72) * 5, 0),
 )
 # Pieces of no colour, yellow and white are light, and carry black text.
-_LIGHT = {0: "#ffffff", COLOURS.index("yellow") + 1: "#f2c230", COLOURS.index("white") + 1: "#ffffff"}
+LIGHT = {0: "#ffffff", COLOURS.index("yellow") + 1: "#f2c230", COLOURS.index("white") + 1: "#ffffff"}
 
 Point = tuple[float, float]
 
@@ -204,14 +204,14 @@ def _pile(pile: Sequence[Shape], is_on_a_mark: bool, least: float) -> Iterator[s
 
 
 def _piece(piece: Shape, x: float, y: float, radius: float, least: float) -> str:
-    radii, turn = _OUTLINES[max(0, piece.colour - 1) % len(_OUTLINES)]
-    fill = _LIGHT.get(piece.colour, PALETTE[piece.colour][1])
+    radii, turn = OUTLINES[max(0, piece.colour - 1) % len(OUTLINES)]
+    fill = LIGHT.get(piece.colour, PALETTE[piece.colour][1])
     outline = ink.polygon(x, y, (radius * share for share in radii), turn)
     body = tag(
         "polygon", points=outline, fill=fill, stroke=INK, stroke_width=radius / 16, stroke_linejoin="round"
     )
     box = (x - radius * 0.8, y - radius * 1.1, radius * 1.6, radius * 2.2)
-    colour = INK if piece.colour in _LIGHT else "#ffffff"
+    colour = INK if piece.colour in LIGHT else "#ffffff"
     return body + ink.fitted_text(
         piece.text, box, radius * 1.25, least=least, fill=colour, font_weight="bold"
     )

@@ -39,7 +39,10 @@
   /** Without case or accents, and of the same length, so that a match can be marked. @param {string} text */
   function folded(text) {
     return text.replace(/[\p{Lu}\u00c0-\u1fff]/gu, (letter) => {
-      const plain = letter.toLowerCase().normalize("NFD").replace(/[\u0300-\u036f]/g, "");
+      const plain = letter
+        .toLowerCase()
+        .normalize("NFD")
+        .replace(/[\u0300-\u036f]/g, "");
       return plain.length === letter.length ? plain : letter;
     });
   }
@@ -64,9 +67,15 @@
     return found;
   }
 
-  /** Passages with every word, and then one for each heading that supplies the rest. @param {string[]} wanted */
+  /**
+   * Passages with every word, and then one for each heading that supplies the rest.
+   * @param {string[]} wanted
+   */
   function search(wanted) {
-    /** The address, heading and words of each passage, from `search.js`. @type {[string, string, string][]} */
+    /**
+     * The address, heading and words of each passage, from `search.js`.
+     * @type {[string, string, string][]}
+     */
     const index = Reflect.get(window, "rulebookIndex") ?? [];
     const hasAll = (/** @type {string} */ text) => wanted.every((stem) => folded(text).includes(stem));
     const direct = index.filter(([, , words]) => hasAll(words));
