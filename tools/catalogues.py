@@ -16,6 +16,7 @@ from babel.messages import Message
 import rulespec
 from rulespec.language import BOOK
 from rulespec.rulebook import catalogues, translate
+from rulespec.rulebook.play import assets
 
 GAMES = ("bunko", "pachisi", "printable")
 # How many arguments of each function are messages.
@@ -37,6 +38,7 @@ def wanted() -> Iterator[tuple[Path, list[Message]]]:
     """Each catalogue, with the messages that it must have."""
     source = Path(rulespec.__file__).parent
     ids = dict.fromkeys(found for path in sorted(source.rglob("*.py")) for found in said_in(path))
+    ids |= dict.fromkeys(assets.messages())
     own = [Message(each, "" if isinstance(each, str) else ("", ""), context=BOOK) for each in ids]
     yield catalogues.LOCALE / "es.po", own
     for rules in map(rulespec.load, GAMES):

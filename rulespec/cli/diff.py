@@ -59,6 +59,7 @@ def _show(found: Differences) -> None:
     _changes("Promises", found.promises)
     _changes("Hints", [change for change in found.hints if change.kind == "progress"])
     _changes("Strategies", [change for change in found.hints if change.kind == "strategy"])
+    _changes("Scoresheets", [change for change in found.hints if change.kind == "scoresheet"])
 
 
 def _options(options: Sequence[OptionChange]) -> None:

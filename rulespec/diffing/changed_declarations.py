@@ -66,7 +66,7 @@ def compare_requires(standard: Rules, rules: Rules) -> Iterator[Change]:
 def _pieces(rules: Rules) -> Iterator[tuple[str, _Piece]]:
     for entry in rules.stack.entries:
         node = entry.node
-        if isinstance(node, t.Remark | t.Require | t.Progress | t.Strategy):
+        if isinstance(node, t.Remark | t.Require | t.Aid):
             continue
         name = entry.key
         live = name in rules.live or isinstance(node, t.Example | t.Picture)
@@ -86,12 +86,10 @@ def _pieces(rules: Rules) -> Iterator[tuple[str, _Piece]]:
 
 
 def _hints(rules: Rules) -> Iterator[tuple[str, _Piece]]:
-    for entry in (*rules.entries(t.Progress), *rules.entries(t.Strategy)):
+    for entry in (*rules.entries(t.Progress), *rules.entries(t.Strategy), *rules.entries(t.Scoresheet)):
         words = tuple(rules.words(entry.prose))
-        yield (
-            entry.key,
-            _Piece(rules.symbols[entry.key].kind, ((entry.node, entry.origin),), words, entry, True),
-        )
+        code = ((entry.node, entry.origin), *((each.node, each.origin) for each in entry.extensions))
+        yield entry.key, _Piece(rules.symbols[entry.key].kind, code, words, entry, True)
 
 
 def _prose(entry: Entry, rules: Rules) -> Iterator[t.Text]:

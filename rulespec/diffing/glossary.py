@@ -49,7 +49,7 @@ def _word(entry: Entry, rules: Rules) -> Iterator[Word]:
 
 
 def _group(entry: Entry, rules: Rules) -> str:
-    if isinstance(entry.node, t.Table | t.StepDeclaration | t.Rule | t.Move | t.Picture):
+    if isinstance(entry.node, t.Table | t.StepDeclaration | t.Rule | t.Move | t.Picture | t.Scoresheet):
         return MOMENTS
     found = rules.meaning(entry.key)
     return EVENTS if isinstance(found, c.Function) and traversal.effects(found).old_reads else FACTS

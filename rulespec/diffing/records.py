@@ -106,7 +106,7 @@ class RollTable(Record):
 class Differences(Record):
     """How the rules called `title` differ from those called `standard`. False if only `hints` do.
 
-    Strategies are among the `hints`, since they too change no rule.
+    Strategies and scoresheets are among the `hints`, since they too change no rule.
     """
 
     title: str

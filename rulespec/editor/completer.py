@@ -36,6 +36,7 @@ _STAND_INS = {
     "value": "0",
     "case": "otherwise: 0",
     "example": "expect 0",
+    "scoresheet": "expect 0",
     "statement": "when 0",
 }
 
@@ -161,7 +162,13 @@ class _Cursor:
                 return _keywords(keywords.EXAMPLE_LINES)
             case "example", ["set"]:
                 return self._named("option")
-            case "example", ["given"]:
+            case "scoresheet", []:
+                return _keywords(keywords.SHEET_LINES)
+            case "scoresheet", ["show" | "rank"]:
+                return self._named("state", "def", "table", "result")
+            case "scoresheet", ["do"]:
+                return self._named("step")
+            case "example" | "scoresheet", ["given" | "enter" | "ignore"]:
                 return self._named("state")
             case "example", ["do" | "forbid"]:
                 return self._named("rule", "move")
@@ -235,7 +242,9 @@ def _block_kind(parents: Sequence[list[str]]) -> str:
         return "value"
     if parents[0][0] == "table" or parents[0][:2] == ["extend", "table"]:
         return "case"
-    return parents[0][0] if parents[0][0] in ("example", "strategy") else "statement"
+    if parents[0][:2] == ["extend", "scoresheet"]:
+        return "scoresheet"
+    return parents[0][0] if parents[0][0] in ("example", "strategy", "scoresheet") else "statement"
 
 
 def _in_comment_or_title(typed: str) -> bool:

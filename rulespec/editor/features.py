@@ -24,7 +24,7 @@ from rulespec.errors import Place, RulesError, start_of
 _KINDS = {
     "Constant": ("option", "set"),
     "Enum": ("type",),
-    "Struct": ("dice", "picture"),
+    "Struct": ("dice", "picture", "scoresheet"),
     "Field": ("state",),
     "Function": ("def", "table", "result", "built-in"),
     "Method": ("step", "setup"),

@@ -32,6 +32,7 @@ DECLARATIONS: _Words = {
     "note": ("note name: e", "The prose above stands alone. It leaves the book if this is no longer true."),
     "progress": ("progress p: e", "A hint for the proof that play can end: what is lower nearer the finish."),
     "strategy": ("strategy s:", "A way to choose moves, for `--play`. The first line that fits one decides."),
+    "scoresheet": ('scoresheet s "Title" for a until b:', "What a host enters in place of each roll."),
     "example": ("example x:", "A worked example, which is also a test."),
     "picture": ('picture p "Caption":', "A drawing made from the rules."),
 }
@@ -46,7 +47,10 @@ OTHER_TOP: _Words = {
 MAY_BE_PRIVATE = ("def", "table", "step", "type", "dice", "state")
 CHANGES: _Words = {
     "set": ("set o = v", "Give an option another value."),
-    "extend": ("extend step s:", "Add to a def, result, table, step, rule, move, picture or setup."),
+    "extend": (
+        "extend step s:",
+        "Add to a def, result, table, step, rule, move, picture, scoresheet or setup.",
+    ),
     "replace": ("replace def f = e", "Put this in place of the one of the same name."),
     "disable": ("disable name", "The rule or move is never available."),
     "remove": ("remove name", "Take a declaration out."),
@@ -79,6 +83,15 @@ EXAMPLE_LINES: _Words = {
     "forbid": ("forbid a(args)", "The action must not be available."),
     "expect": ("expect e", "This must be true now."),
 }
+SHEET_LINES: _Words = {
+    "enter": ('enter x "Label"', "The host enters this state."),
+    "show": ('show x "Label"', "Show this state, def or result after each entry."),
+    "rank": ('rank f "Label"', "Order the standings by this number, the lowest first."),
+    "ignore": ("ignore x", "Do not ask for this state, and show nothing that rests on it."),
+    "given": EXAMPLE_LINES["given"],
+    "do": ("do s(args)", "Run a step after the entries."),
+    "expect": ("expect e", "Entries that make this false are refused."),
+}
 BUILT_INS: _Words = {name: (found.form, found.meaning) for name, found in builtins.BUILT_INS.items()}
 CONSTANTS = ("true", "false")
 OPERATORS = ("and", "or", "not", "implies", "in", "if", "else", "for")
@@ -96,7 +109,9 @@ JOINTS = {
     "part": ("of",),
     "shuffle": ("into",),
     "do": ("with",),
+    "scoresheet": ("until",),
+    "show": ("per",),
 }
 
 TOP = HEADERS | DECLARATIONS | OTHER_TOP | CHANGES
-INNER = STATEMENTS | CASES | EXAMPLE_LINES
+INNER = STATEMENTS | CASES | SHEET_LINES | EXAMPLE_LINES

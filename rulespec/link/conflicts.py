@@ -25,7 +25,7 @@ class Conflicts:
             by_case.setdefault(edit.case, []).append(edit)
         # Hints, strategies and notes change nothing in play, so they never keep two house rules apart.
         made = [_code(edit) for edit in edits if edit.verb in ("declares", "replaces")]
-        is_aside = bool(made) and all(isinstance(node, t.Progress | t.Strategy | t.Note) for node in made)
+        is_aside = bool(made) and all(isinstance(node, t.Aid | t.Note) for node in made)
         for rivals in by_case.values():
             for a, b in itertools.combinations(rivals, 2):
                 are_two_notes = a.verb == b.verb == "declares" and isinstance(a.line, t.Note)

@@ -14,10 +14,7 @@ from rulespec.syntax import tree as t
 def hiding_warnings(stack: Stack) -> Iterator[Problem]:
     """If nothing uses hers, a `replace` is likely missing. An unrelated file may mean the other."""
     for text, library in stack.scopes.hidden.items():
-        if any(
-            found.text == text and isinstance(found.line, t.Progress | t.Strategy)
-            for found in declared(library)
-        ):
+        if any(found.text == text and isinstance(found.line, t.Aid) for found in declared(library)):
             continue
         author, (_, name, line) = stack.scopes.authors[text]
         own = (file for file in stack.files if not file.in_library)

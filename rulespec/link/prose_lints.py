@@ -34,7 +34,7 @@ def _is_reworded(stack: Stack, file: RulesFile) -> bool:
 
 def _dropped(stack: Stack) -> Iterator[Problem]:
     for name, entry in stack.named.items():
-        if isinstance(entry.node, t.Progress | t.Strategy):
+        if isinstance(entry.node, t.Aid):
             continue
         parts: list[tuple[str, Entry | CasePart]] = [(name, entry)]
         parts += [(f"{name}.{label}", case) for label, case in entry.cases.items()]

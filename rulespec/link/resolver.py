@@ -75,7 +75,7 @@ class Resolver:
         elif isinstance(earlier.node, t.Setup) and not earlier.node.body:
             # Another house rule extended a setup that the game did not have.
             entry.extensions, self.entry = earlier.extensions, entry
-        elif isinstance(entry.node, t.Progress | t.Strategy) and type(earlier.node) is type(entry.node):
+        elif isinstance(entry.node, t.Aid) and type(earlier.node) is type(entry.node):
             self.entry = entry
         elif isinstance(entry.node, t.State) and not (self.file.in_library and earlier.origin.in_library):
             message = (
@@ -193,7 +193,7 @@ class Resolver:
             if verb == "disable":
                 message, hint = f"{message} or a move", f"to take it out, write `remove {name.text}`"
             self._misfit("wrong-kind", message, name.place, hint, (entry.node.place, "declared here"))
-        elif not removal and verb in ("remove", "reword") and self._is_too_new():
+        elif not removal and (verb in ("remove", "reword") or kind == "scoresheet") and self._is_too_new():
             pass
         elif not removal:
             message = f"there is no `{name.text}` in {self.stack.files[0].title} to {verb}"

@@ -9,7 +9,7 @@ from rulespec.link.stack import Entry, Stack
 from rulespec.syntax import tree as t
 
 # These say something about the game, but are no part of play.
-ABOUT_PLAY = (t.Claim, t.Progress, t.Strategy, t.Example, t.Picture)
+ABOUT_PLAY = (t.Claim, t.Progress, t.Strategy, t.Scoresheet, t.Example, t.Picture)
 
 
 def prose_in(node: t.Node) -> list[t.Text]:
@@ -47,7 +47,7 @@ def used_by(stack: Stack, *roots: t.Node) -> set[str]:
     pending = list(roots)
     while pending:
         for entry in map(stack.lookup, t.names(pending.pop())):
-            if entry and entry.key not in found and not isinstance(entry.node, t.Progress | t.Strategy):
+            if entry and entry.key not in found and not isinstance(entry.node, t.Aid):
                 found.add(entry.key)
                 pending += code_of(entry)
     return found

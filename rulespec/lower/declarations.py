@@ -65,8 +65,8 @@ def _declare(entry: Entry, scope: Scope) -> Meaning:
             if node.kind == "possible":
                 actions.forbid(scope, "`possible`", "old")
             return claim
-        case t.Progress() | t.Strategy() | t.Example():
-            raise AssertionError("a hint, strategy or example is lowered when it is asked for")
+        case t.Progress() | t.Strategy() | t.Scoresheet() | t.Example():
+            raise AssertionError("an aid or an example is lowered when it is asked for")
     assert_never(node)
 
 

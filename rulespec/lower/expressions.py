@@ -28,6 +28,7 @@ _USES: dict[type, str] = {
     t.Restriction: "to use a condition twice, name it with `def`",
     t.Note: "to use a condition twice, name it with `def`",
     t.Strategy: "a strategy gives no value; name it after `--play`",
+    t.Scoresheet: "a scoresheet gives no value; the play page of the book uses it",
     t.Progress: "to use a value twice, name it with `def`",
 }
 

@@ -33,7 +33,7 @@ from rulespec.syntax import tree as t
 
 T = TypeVar("T")
 _ROOTS = (t.Option, t.State, t.Setup, t.Rule, t.Move, t.Finish, t.Result, t.Claim, t.Restriction)
-_ON_DEMAND = (t.Progress, t.Strategy, t.Example, t.Picture)
+_ON_DEMAND = (t.Progress, t.Strategy, t.Scoresheet, t.Example, t.Picture)
 
 
 class Lowered(NamedTuple):

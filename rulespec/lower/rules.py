@@ -39,6 +39,7 @@ from rulespec.lower import (
     phrases,
     progress,
     restrictions,
+    scoresheets,
     strategies,
 )
 from rulespec.lower.causes import set_in
@@ -210,6 +211,10 @@ class Rules(Program):
     def strategy(self, name: str) -> Mapping[str, c.Function]:
         lower = functools.partial(strategies.ranks, self.stack.named[name], self.game)
         return self.lowered(f"strategy {name}", lower)
+
+    def scoresheet(self, name: str) -> scoresheets.Scoresheet:
+        lower = functools.partial(scoresheets.scoresheet, self.stack.named[name])
+        return self.lowered(f"scoresheet {name}", lower)
 
     def options_behind(self, name: str) -> list[str]:
         found, pending = set[str](), [name]

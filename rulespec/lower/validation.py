@@ -1,4 +1,4 @@
-"""Checks examples, pictures, prose, hints and strategies. Each needs only to fit the file that it is in."""
+"""Checks examples, pictures, prose and aids. Each needs only to fit the file that it is in."""
 
 from __future__ import annotations
 
@@ -89,6 +89,12 @@ def _extras(rules: Rules) -> Iterator[tuple[RulesFile, str, Callable[[Rules], ob
         elif isinstance(entry.node, t.Strategy):
             if not entry.origin.in_library or entry.origin is stack.files[-1]:
                 yield entry.layer, "", partial(Rules.strategy, name=name)
+        elif isinstance(entry.node, t.Scoresheet):
+            parts = [(entry.node, entry.layer), *((each.node, each.layer) for each in entry.extensions)]
+            own = [layer for node, layer in parts if not stack.texts[node.place.file].in_library]
+            if own or all(file.in_library for file in stack.files):
+                what = f"scoresheet `{name}`" * bool(own)
+                yield (own or [parts[-1][1]])[-1], what, partial(Rules.scoresheet, name=name)
         elif isinstance(entry.node, t.Picture | t.Note):
             last = entry.extensions[-1].layer if entry.extensions else entry.layer
             drops_out = may_drop_out(entry, rules.elaborator)

@@ -106,11 +106,15 @@ class Code:
 
 @dataclass(frozen=True)
 class Box:
-    """Blocks set apart under a title that says what they are, so that colour is not the only sign."""
+    """Blocks set apart under a title that says what they are, so that colour is not the only sign.
+
+    `example` names the worked example that it tells.
+    """
 
     kind: Literal["facts", "house-rule", "example", "warning"]
     title: str
     blocks: tuple[Block, ...]
+    example: str = ""
 
 
 Block = Heading | Paragraph | Items | Table | Figure | Pair | Code | Box
@@ -150,7 +154,7 @@ class Printout:
 
 @dataclass(frozen=True)
 class Rulebook:
-    """`card` is what a player needs at the table."""
+    """`card` is what a player needs at the table. `play` is the script that gives the play page its game."""
 
     title: str
     summary: str
@@ -158,6 +162,7 @@ class Rulebook:
     pages: tuple[Page, ...]
     card: tuple[Block, ...]
     printouts: tuple[Printout, ...]
+    play: str = ""
 
 
 def paragraph(*line: Inline) -> Paragraph:

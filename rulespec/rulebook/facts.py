@@ -73,9 +73,7 @@ def _counted(printout: Printout) -> str:
 
 def _players(rules: Rules) -> str:
     """From a type named Player, or else from who moves, or else from who can win."""
-    kinds: list[object] = [
-        rules.meaning(n) for n in rules.names("type") if n.lower() in ("player", "players")
-    ]
+    kinds: list[object] = [rules.meaning(n) for n in rules.names("type") if terms.means_players(n)]
     if movers := [move.by.body.type for move in rules.game.moves if move.by]:
         kinds.append(types.hull(movers[0], movers[-1]) if len(set(movers)) <= 2 else None)
     kinds += [

@@ -40,9 +40,7 @@ class Gallery:
         self._names_colours = any(title.lower() in ("colour", "color") for title in kinds)
         # State that says who or what is where: an array of named things, or one that is dealt.
         dealt = (node for node in traversal.walk(rules.game.setup.procedure) if isinstance(node, c.Shuffle))
-        seats = [
-            v for v in rules.game.variables if v.indexes and v.type.title.lower() in ("player", "players")
-        ]
+        seats = [v for v in rules.game.variables if v.indexes and terms.means_players(v.type.title)]
         self._seats = [cell for v in (*seats, *(node.variable for node in dealt)) for cell in v.cells]
 
     def figure(self, name: str) -> Figure | None:

@@ -9,7 +9,9 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, assert_never
+from urllib.parse import quote
 
+from rulespec.language import say
 from rulespec.pictures.ink import clean
 from rulespec.rulebook import document as d
 from rulespec.rulebook import screens
@@ -43,6 +45,18 @@ def slug(text: str, taken: set[str], spare: str) -> str:
     return found
 
 
+def anchors(page: d.Page) -> dict[str, str]:
+    """The anchor that `Writer` gives to the first heading with each text."""
+    taken, found = _reserved(page), dict[str, str]()
+    for heading in (block for block in page.blocks if isinstance(block, d.Heading)):
+        found.setdefault(heading.text, heading.anchor or slug(heading.text, taken, "part"))
+    return found
+
+
+def _reserved(page: d.Page) -> set[str]:
+    return {"top", "content", "found", *(b.anchor for b in page.blocks if isinstance(b, d.Heading))}
+
+
 class Searched(NamedTuple):
     """A paragraph, as the search has it."""
 
@@ -52,21 +66,20 @@ class Searched(NamedTuple):
 
 
 class Writer:
-    """`images` collects the drawings of the pages written, by their file, and `passages` their words."""
+    """`images` collects the drawings of the pages written, by their file, and `passages` their words.
 
-    def __init__(self) -> None:
+    If the site `can_play`, each worked example links to its position on the play page.
+    """
+
+    def __init__(self, can_play: bool = False) -> None:
+        self.can_play = can_play
         self.images: dict[str, bytes] = {}
         self.anchors: set[str] = set()
         self.passages: list[Searched] = []
         self._place = Searched("", "", "")
 
     def page(self, page: d.Page) -> str:
-        self.anchors = {
-            "top",
-            "content",
-            "found",
-            *(b.anchor for b in page.blocks if isinstance(b, d.Heading)),
-        }
+        self.anchors = _reserved(page)
         self._place = Searched(page.name.replace(".md", ".html"), page.title, "")
         return f"# {escaped(page.title).strip()} {{#top}}\n\n{self._blocks(page.blocks)}\n"
 
@@ -113,7 +126,11 @@ class Writer:
                 return "\n".join([fence, *map(clean, block.text.split("\n")), fence])
             case d.Box():
                 title = escaped(block.title).replace('"', "&quot;")
-                return f'!!! {block.kind} "{title}"\n\n' + textwrap.indent(self._blocks(block.blocks), "    ")
+                inside = self._blocks(block.blocks)
+                if self.can_play and block.example:
+                    link = d.Link(say("Play from this position"), f"play.md?example={quote(block.example)}")
+                    inside += f"\n\n{self._inline(link)}\n{{: .note }}"
+                return f'!!! {block.kind} "{title}"\n\n' + textwrap.indent(inside, "    ")
         assert_never(block)
 
     def _indexed(self, line: d.Line) -> d.Line:

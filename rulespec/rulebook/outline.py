@@ -84,7 +84,7 @@ class _Arranger:
         entries = [*stack.entries, *(entry for entry, _ in stack.removed.values())]
         # The box of facts has the pace.
         aside = MINUTES if pace_of(rules) else None
-        told = (e for e in entries if not isinstance(e.node, t.Progress | t.Strategy) and e.key != aside)
+        told = (e for e in entries if not isinstance(e.node, t.Aid) and e.key != aside)
         self.by_node = {id(voices.original(entry).node): entry for entry in told}
 
     def sections(self) -> list[Section]:

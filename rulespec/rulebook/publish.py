@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rulespec import deadline
@@ -21,6 +21,7 @@ from rulespec.rulebook import pdf as printing
 from rulespec.rulebook.compose import compose
 from rulespec.rulebook.document import Rulebook
 from rulespec.rulebook.guarantees import in_the_light_of
+from rulespec.rulebook.play import page
 
 # Names that the site needs for itself, or that MkDocs or Windows would not take for a folder.
 _RESERVED = {"images", "templates", "con", "prn", "aux", "nul"}
@@ -158,7 +159,8 @@ def _written(
         name = markdown.slug("-".join(file.name for file in game.stack.asked), taken, "game")
         with speaking(language):
             worded = game if type(language) is Language else Rules(game.stack, game.settings)
-            books[name if games[1:] else ""] = compose(worded, report, draft, own_games, edition.appendix)
+            made = compose(worded, report, draft, own_games, edition.appendix)
+            books[name if games[1:] else ""] = replace(made, play=page.script(worded, report, made.pages[0]))
     with speaking(languages[0]):
         files, pdfs = _files(books, edition, tell)
     warnings += printing.font_warnings(list(books.values())) if edition.paper else []
@@ -168,9 +170,9 @@ def _written(
         for found in own.warnings(game.asked[0].reference)
     )
     warnings += [_left(folder / name) for name in save(folder, files)]
-    made, whole = tuple(folder / path for path in pdfs), folder / _ONE_FILE if edition.one_file else None
+    printed, whole = tuple(folder / path for path in pdfs), folder / _ONE_FILE if edition.one_file else None
     return Book(
-        folder, folder / "site" / "index.html", made, reports, tuple(dict.fromkeys(warnings)), draft, whole
+        folder, folder / "site" / "index.html", printed, reports, tuple(dict.fromkeys(warnings)), draft, whole
     )
 
 

@@ -9,6 +9,7 @@ from importlib import resources
 from pathlib import Path
 
 from rulespec.errors import error
+from rulespec.javascript.script import literal
 from rulespec.language import current, say, to_say
 from rulespec.pictures.ink import clean
 from rulespec.rulebook import appendix, markdown
@@ -25,6 +26,7 @@ from rulespec.rulebook.document import (
     note,
     paragraph,
 )
+from rulespec.rulebook.play import assets
 
 Files = dict[str, bytes]
 
@@ -33,6 +35,7 @@ PDFS = {
     "table-card.pdf": to_say("A one-page card for each table (PDF)"),
     "print-outs.pdf": to_say("All that the game needs, ready to cut out (PDF)"),
 }
+_PLAY = "play.md"
 _CONFIG = """\
 site_name: {name}
 use_directory_urls: false
@@ -58,10 +61,13 @@ def theme_file(name: str) -> bytes:
 def project(books: Mapping[str, Rulebook], pdfs: Mapping[str, Files], look: Look) -> Files:
     """`books` and their `pdfs` are by folder. A single book has none, and is the whole site."""
     pages = {folder: pages_of(book, list(pdfs.get(folder, ()))) for folder, book in books.items()}
+    for own in pages.values():
+        own.insert(1, _play_page())
     titles = {folder: title_of(book) for folder, book in books.items()}
     if "" not in books:
         pages, titles = {"": [_shelf(books)], **pages}, {"": say("Rulebooks"), **titles}
-    files = of_pages(pages, titles, look)
+    files = of_pages(pages, titles, look) | {f"docs/{name}": data for name, data in assets.files().items()}
+    files |= {f"docs/{_home(folder)}game.js": book.play.encode() for folder, book in books.items()}
     return files | {
         f"docs/{_home(folder)}{name}": data for folder, own in pdfs.items() for name, data in own.items()
     }
@@ -82,12 +88,11 @@ def of_pages(pages: Mapping[str, Sequence[Page]], titles: Mapping[str, str], loo
     files |= {"docs/logo.png": look.logo.png} if look.logo else {}
     files |= {} if look.stylesheet is None else {f"docs/{STYLESHEET}": look.stylesheet.encode()}
     nav, everything = [], list[markdown.Searched]()
+    unsearched = tuple(name.removesuffix("md") for name in (appendix.NAME, _PLAY))
     for folder, own in pages.items():
-        home, writer = _home(folder), markdown.Writer()
+        home, writer = _home(folder), markdown.Writer(any(page.name == _PLAY for page in own))
         written = {page.name: writer.page(page).encode() for page in own} | writer.images
-        found = [
-            each for each in writer.passages if not each.address.startswith(appendix.NAME.removesuffix("md"))
-        ]
+        found = [each for each in writer.passages if not each.address.startswith(unsearched)]
         files |= {
             f"docs/{home}{name}": data for name, data in (written | {"search.js": _index(found)}).items()
         }
@@ -108,12 +113,7 @@ def _home(folder: str) -> str:
 
 def _index(passages: Sequence[markdown.Searched]) -> bytes:
     """A classic script, since a page that is opened from a folder may fetch nothing."""
-    return f"window.rulebookIndex = {script_json(passages)};\n".encode()
-
-
-def script_json(data: object) -> str:
-    """It can stand inside a page's `<script>`."""
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    return f"window.rulebookIndex = {literal(passages)};\n".encode()
 
 
 def _extra(look: Look) -> str:
@@ -150,6 +150,12 @@ def _shelf(books: Mapping[str, Rulebook]) -> Page:
         words = (Link(title_of(book), f"{folder}/index.md"),)
         blocks += [Paragraph(words, "lead")] + [note(book.summary)] * bool(book.summary)
     return Page("index.md", say("All games"), say("Rulebooks"), tuple(blocks))
+
+
+def _play_page() -> Page:
+    """Its script puts the game in the place of these words."""
+    words = say("This page lets you play, settle a dispute and keep score. It needs JavaScript.")
+    return Page(_PLAY, say("Play"), say("Play"), (paragraph(words),))
 
 
 def _print_page(book: Rulebook, pdfs: Sequence[str]) -> Page:

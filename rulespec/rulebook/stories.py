@@ -45,7 +45,9 @@ def story(rules: Rules, gallery: figures.Gallery, entry: Entry) -> Box | None:
     prose, shown = passages.blocks(own, entry.prose), _illustration(gallery, run)
     if not (prose or told or shown):
         return None
-    return Box("example", title(rules, entry), (*prose, *_other_settings(rules, own), *told, *shown))
+    return Box(
+        "example", title(rules, entry), (*prose, *_other_settings(rules, own), *told, *shown), entry.key
+    )
 
 
 def title(rules: Rules, example: Entry) -> str:

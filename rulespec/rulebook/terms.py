@@ -22,6 +22,10 @@ def name_of(name: str) -> str:
     return language.named(language.words_of(name))
 
 
+def means_players(type_name: str) -> bool:
+    return type_name.lower() in ("player", "players")
+
+
 def declared(rules: Rules, key: str) -> str:
     """A declaration's name as it was written, which its key may not be."""
     entry = rules.stack.named.get(key) or rules.stack.removed.get(key, (None,))[0]

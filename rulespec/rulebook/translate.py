@@ -28,6 +28,7 @@ _ADVICE = """\
 # The names of these may be printed. So may those of an option or a claim that has no prose.
 _PRINTED = (
     t.Example, t.Rule, t.Move, t.Restriction, t.Table, t.Dice, t.Result, t.Strategy, t.TypeDeclaration,
+    t.State,
 )  # fmt: skip
 
 
@@ -134,8 +135,10 @@ def _texts(node: t.Node) -> Iterator[t.Text]:
         yield from node.prose
     if isinstance(node, t.Tell):
         yield node.text
-    elif isinstance(node, t.Picture) and node.title:
+    elif isinstance(node, t.Picture | t.Scoresheet) and node.title:
         yield node.title
+    elif isinstance(node, t.Column) and node.label:
+        yield node.label
     elif (
         isinstance(node, t.Attribute)
         and isinstance(node.value, t.Text)
@@ -155,8 +158,10 @@ def _names(node: t.Node, entry: Entry | None) -> tuple[t.Name, ...]:
         return (node.name,) * (not entry or not entry.prose or settings.states_its_value(entry))
     if isinstance(node, t.Claim | t.Note | t.Case):
         return (node.name,) * (not node.prose or (isinstance(node, t.Claim) and node.kind == "invariant"))
-    if isinstance(node, t.State | t.Picture):
-        return (node.name,) * (
-            not node.indexes and not node.private if isinstance(node, t.State) else not node.title
-        )
+    if isinstance(node, t.Picture | t.Scoresheet):
+        return (node.name,) * (not node.title)
+    if isinstance(node, t.Column):
+        return (node.name,) * (not node.label)
+    if isinstance(node, t.Pick):
+        return (node.name,) * (len(node.name.text) > 2)
     return (node.name,) if isinstance(node, _PRINTED) else ()

@@ -49,7 +49,7 @@ def _reason(rules: Program, state: c.State, situation: Situation, instance: Inst
         if action.by and (lines := _restricted(rules, state, situation, instance)):
             return lines
     rule = situation.enabled[0][0].name
-    return [narration.sentence(situation.obstacle), *_quoted(rules.prose(rule)), _source(rules, rule)]
+    return [narration.sentence(situation.obstacle), *quoted(rules.prose(rule)), _source(rules, rule)]
 
 
 def _restricted(rules: Program, state: c.State, situation: Situation, instance: Instance) -> list[str]:
@@ -64,7 +64,7 @@ def _restricted(rules: Program, state: c.State, situation: Situation, instance: 
         return []
     for name in made_true(action, args, "forbid"):
         return [
-            *_quoted(rules.prose(name)),
+            *quoted(rules.prose(name)),
             f"After it, `{rules.phrase(name).text}` would be true.",
             _source(rules, name),
         ]
@@ -73,7 +73,7 @@ def _restricted(rules: Program, state: c.State, situation: Situation, instance: 
         if set(better := made_true(*other, "must")) > set(met):
             name = next(name for name in better if name not in met)
             instead = f"It does not make `{rules.phrase(name).text}` true, but {narration.call(other)} does."
-            return [*_quoted(rules.prose(name)), instead, _source(rules, name)]
+            return [*quoted(rules.prose(name)), instead, _source(rules, name)]
     return []
 
 
@@ -81,7 +81,7 @@ def _explained(
     rules: Program, state: c.State, action: c.Action, condition: Condition, env: Locals
 ) -> Iterator[str]:
     if condition.is_disable:
-        yield from _quoted(condition.prose) or ["A house rule switches it off."]
+        yield from quoted(condition.prose) or ["A house rule switches it off."]
         yield f"{narration.where(condition.place)}, disable {action.name}"
         return
     evaluator, test = Evaluator(state), condition.test.body
@@ -97,7 +97,7 @@ def _explained(
             return
     # Failing that, a def that gives a number to compare, or that the options have settled.
     named = [name for name in condition.defs if rules.prose(name)][-1:] if not condition.prose else []
-    yield from _quoted(rules.prose(named[0]) if named else condition.prose)
+    yield from quoted(rules.prose(named[0]) if named else condition.prose)
     facts = Blame(rules.game, state, state).told(*(trail[-1] if trail else (test, env)))
     yield f"It needs `{condition.text}`" + (f", but {facts}." if facts else ".")
     if named:
@@ -151,10 +151,10 @@ def _quotation(rules: Program, evaluator: Evaluator, call: c.Call, env: Locals) 
     evaluator.value(call, env)
     cases = [label for label in evaluator.marks if label.startswith(f"{name}.")]
     own = [] if call.function.layer else [rules.prose(case) for case in cases]
-    return next(filter(None, map(_quoted, (*own, rules.origin(call.function).prose))), [])
+    return next(filter(None, map(quoted, (*own, rules.origin(call.function).prose))), [])
 
 
-def _quoted(paragraphs: Sequence[str]) -> list[str]:
+def quoted(paragraphs: Sequence[str]) -> list[str]:
     """A ruling is a fine point, so it is quoted only where there is nothing else."""
     return [words for words in paragraphs if not words.startswith(RULING)] or list(paragraphs)
 

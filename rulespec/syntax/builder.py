@@ -14,7 +14,15 @@ from rulespec.errors import Place, error
 from rulespec.syntax import tree as t
 from rulespec.syntax.scanner import Token
 
-_OPERATORS = {"extendable", "valued", "assign_operator", "comparator", "sum_operator", "product_operator"}
+_OPERATORS = {
+    "extendable",
+    "valued",
+    "column_kind",
+    "assign_operator",
+    "comparator",
+    "sum_operator",
+    "product_operator",
+}
 _KEYWORD_OPTIONALS = {"variant", "reword", "rule", "case", "do", "fold"}
 
 
@@ -130,12 +138,15 @@ _BUILDERS: dict[str, Callable[..., object]] = {
     "forbid_moves": lambda p, name, condition: t.Restriction(p, name, "forbid", condition),
     "must": lambda p, name, condition: t.Restriction(p, name, "must", condition),
     "note": t.Note,
-    **dict.fromkeys(("note_when", "note_claim", "where", "weight", "atom"), lambda p, inner: inner),
+    **dict.fromkeys(("note_when", "note_claim", "where", "weight", "until", "atom"), lambda p, inner: inner),
     "progress": t.Progress,
     "strategy": t.Strategy,
     "preference": t.Preference,
     "example": t.Example,
     "picture": lambda p, name, title: t.Picture(p, name, title and _label(title)),
+    "scoresheet": lambda p, name, title, *rest: t.Scoresheet(p, name, title and _label(title), *rest),
+    "column": lambda p, kind, name, label, per: t.Column(p, kind, name, label and _label(label), per),
+    "per": lambda p, token: t.Constant(p, int(token.text)),
     "names": _tuple,
     "indexes": _tuple,
     "parameters": _tuple,

@@ -28,6 +28,7 @@ _STARTS = [
     "statement",
     "plain_statement",
     "example_line",
+    "sheet_line",
     "measure",
     "preference",
     "expression",

@@ -15,7 +15,7 @@ from rulespec.syntax.scanner import STATEMENT_WORDS, Token, is_name
 
 _BLOCKS = {
     "top": "top", "table_line": "table", "example_line": "example", "measure": "hint", "expression": "value",
-    "preference": "strategy",
+    "preference": "strategy", "sheet_line": "scoresheet",
 }  # fmt: skip
 _WORDS = {"NAME": "a name", "TEXT": "a title in quotes", "$END": "the end of the line"}
 _OPERATORS = {"+", "-", "*", "//", "%", "==", "!=", "<", "<=", ">", ">=", "in", "not", "and", "or", "implies"}

@@ -17,7 +17,7 @@ from rulespec.syntax.scanner import LogicalLine, Token, is_name, scan, tokenize
 
 _BLOCK_WORDS = {
     "if", "elif", "else", "for", "rule", "move", "step", "setup", "extend", "table", "example", "picture",
-    "progress", "strategy", "while", "with",
+    "progress", "strategy", "scoresheet", "while", "with",
 }  # fmt: skip
 _VALUE_WORDS = {
     "def", "result", "invariant", "possible", "forbid", "must", "note", "case", "otherwise", "finish",
@@ -28,6 +28,7 @@ _INNER_STARTS = {
     "example": "example_line",
     "progress": "measure",
     "strategy": "preference",
+    "scoresheet": "sheet_line",
     "with": "top",
 }
 _RESERVED = {"true", "false", "not"}
@@ -133,8 +134,10 @@ class _Parser:
 
     def _filled(self, node: Any, line: LogicalLine) -> Any:
         code = [inner for inner in line.block if inner.kind in ("code", "broken")]
-        if isinstance(node, t.Picture) and node.title:
+        if isinstance(node, t.Picture | t.Scoresheet) and node.title:
             node = replace(node, title=insertions.label(node.title))
+        if isinstance(node, t.Column) and node.label:
+            node = replace(node, label=insertions.label(node.label))
         if isinstance(node, t.Tell):
             node = replace(node, text=insertions.label(node.text))
         if isinstance(node, t.DrawShape):
@@ -156,8 +159,8 @@ class _Parser:
             raise error("empty-block", "nothing stands under this line", line.place, hint)
         if isinstance(node, t.With):
             return replace(node, body=tuple(_within(inner) for inner, _ in self.block(line.block, "top")))
-        if type(node) in (t.Table, t.ExtendTable, t.Example, t.Progress, t.Strategy):
-            start = _INNER_STARTS["table" if type(node) is t.ExtendTable else t.keyword(node)]
+        kind = node.kind if isinstance(node, t.Extend) else t.keyword(node).removeprefix("extend")
+        if start := _INNER_STARTS.get(kind):
             return replace(node, body=tuple(inner for inner, _ in self.block(line.block, start)))
         return replace(node, body=self._statements(line.block))
 

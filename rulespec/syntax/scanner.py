@@ -39,7 +39,7 @@ _BEFORE_A_NAME = {
 }  # fmt: skip
 _DECLARING = re.compile(
     r"(def|state|option|type|dice|table|step|rule|move|result|invariant|possible|example|picture"
-    r"|extend|replace|private|remove|reword|section|finish|require|forbid|must|note|disable|decides)"
+    r"|extend|replace|private|remove|reword|section|finish|require|forbid|must|note|disable|decides|scoresheet)"
     r"\s+(?!(?:if|else|for|in|and|or|implies|not)\b)[\w\"“]|(setup|(progress|strategy)\s+\w+)\s*:"
 )
 

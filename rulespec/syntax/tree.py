@@ -486,18 +486,41 @@ class Picture(Named):
 
 
 @_node
+class Column(Line):
+    """An `enter`, `show`, `rank` or `ignore` line."""
+
+    kind: str
+    name: Name
+    label: Text | None
+    per: Constant | None
+
+
+SheetLine = Column | Given | Run | Expect | Remark
+
+
+@_node
+class Scoresheet(Named):
+    title: Text | None
+    actions: tuple[Name, ...]
+    until: Name | None
+    body: tuple[SheetLine, ...] = ()
+
+
+@_node
 class Require(Line):
     condition: Expr
 
 
 Declaration = (
     Option | TypeDeclaration | Dice | State | Def | Result | Table | StepDeclaration | Setup | Rule | Move
-    | Finish | Claim | Restriction | Note | Progress | Strategy | Example | Picture
+    | Finish | Claim | Restriction | Note | Progress | Strategy | Example | Picture | Scoresheet
 )  # fmt: skip
+# These help to play a game or to prove it, and are none of its rules.
+Aid = Progress | Strategy | Scoresheet
 
 
 MayBePrivate = Def | Table | StepDeclaration | TypeDeclaration | Dice | State
-EXTENDABLE = ("table", "step", "rule", "move", "picture", "setup", "def", "result")
+EXTENDABLE = ("table", "step", "rule", "move", "picture", "scoresheet", "setup", "def", "result")
 
 
 # The rest of a file
@@ -556,7 +579,7 @@ class Reword(Line):
 class Extend(Line):
     kind: str
     name: Name
-    body: tuple[Statement, ...] = ()
+    body: tuple[Statement | SheetLine, ...] = ()
 
 
 @_node
@@ -616,9 +639,7 @@ def enums(node: Node) -> Iterator[Enum]:
     """The enums written in a declaration or extension."""
     if isinstance(node, Def | Result | Table | ExtendDef):
         return (found for each in node.parameters for found in walk(each.type) if isinstance(found, Enum))
-    if isinstance(
-        node, Claim | Restriction | Note | Progress | Strategy | Example | Finish | Require | ExtendTable
-    ):
+    if isinstance(node, Claim | Restriction | Note | Aid | Example | Finish | Require | ExtendTable):
         return iter(())
     return (found for found in walk(node) if isinstance(found, Enum))
 

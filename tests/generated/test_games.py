@@ -21,7 +21,15 @@ def test_every_construct_is_used(texts):
     items = [item for text in texts for item in parse(text, "generated").items]
     used = {type(node) for item in items for node in t.walk(item)}
     wanted = {*get_args(t.Expr), *get_args(t.Statement), *get_args(t.Declaration), t.Require, t.Case}
-    assert wanted - used == {t.DrawShape, t.Picture, t.Remark, t.Example, t.Progress, t.Strategy}
+    assert wanted - used == {
+        t.DrawShape,
+        t.Picture,
+        t.Remark,
+        t.Example,
+        t.Progress,
+        t.Strategy,
+        t.Scoresheet,
+    }
 
 
 def test_every_check_holds_in_some_games_and_fails_in_others(texts):

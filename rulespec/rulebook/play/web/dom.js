@@ -1,0 +1,103 @@
+// Builds elements. Words only ever enter as text nodes.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} name @param {Record<string, unknown>} attributes @param {Child[]} children
+ */
+export function h(name, attributes = {}, ...children) {
+  const element = document.createElement(name);
+  for (const [key, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(key.slice(2), (event) => value(event));
+    else if (value !== false && value !== undefined)
+      element.setAttribute(key, value === true ? "" : String(value));
+  }
+  element.append(...nodes(children));
+  return element;
+}
+
+/** @param {Child} child @returns {(Node | string)[]} */
+export function nodes(child) {
+  return Array.isArray(child) ? child.flatMap(nodes) : child ? [child] : [];
+}
+
+/**
+ * `key` lets it keep the focus when the page is drawn again.
+ * @param {string} key @param {Child} label @param {() => void} act
+ */
+export function button(key, label, act, { isChief = false, disabled = false } = {}) {
+  return h(
+    "button",
+    { type: "button", "data-key": key, class: isChief && "chief", disabled, onclick: act },
+    label,
+  );
+}
+
+/** @type {Map<string, boolean>} */
+const opened = new Map();
+
+/**
+ * A fold that stays as the reader left it. Its content is made only when it opens.
+ * @param {string} key @param {string} title @param {() => Child} content
+ */
+export function fold(key, title, content, isOpen = false) {
+  const summary = h("summary", { "data-key": key, onclick: () => toggle() }, title);
+  const element = h("details", { open: opened.get(key) ?? isOpen }, summary);
+  function toggle() {
+    opened.set(key, !element.open);
+    if (!element.open && element.childNodes.length === 1) element.append(...nodes(content()));
+  }
+  if (element.open) element.append(...nodes(content()));
+  return element;
+}
+
+/** Opens a fold when the page is next drawn. @param {string} key */
+export function unfold(key) {
+  opened.set(key, true);
+}
+
+/**
+ * @param {string} key @param {[value: string, label: string][]} choices @param {string} chosen
+ * @param {(value: string) => void} [change]
+ */
+export function select(key, choices, chosen, change) {
+  const options = choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
+  const element = h(
+    "select",
+    { name: key, "data-key": key, onchange: () => change?.(element.value) },
+    options,
+  );
+  return element;
+}
+
+/** @param {() => void} submit @param {Child[]} children */
+export function form(submit, ...children) {
+  const onsubmit = (/** @type {Event} */ event) => (event.preventDefault(), submit());
+  return h("form", { novalidate: true, onsubmit }, children);
+}
+
+/** @param {string} key @param {string} label */
+export function submitButton(key, label) {
+  return h("button", { class: "chief", "data-key": key }, label);
+}
+
+/** SVG that the engine wrote, whose words it has escaped. @param {string} text */
+export function svgOf(text) {
+  const holder = document.createElement("template");
+  holder.innerHTML = text;
+  return /** @type {SVGSVGElement} */ (holder.content.firstChild);
+}
+
+/**
+ * Draws `root` again. If what had the focus has gone, the first chief button or move takes it.
+ * @param {HTMLElement} root @param {() => Child} content
+ */
+export function redraw(root, content) {
+  const active = document.activeElement;
+  const key = root.contains(active) && active?.getAttribute("data-key");
+  root.replaceChildren(...nodes(content()));
+  const wanted = root.querySelector("[data-focus]");
+  const same = key && root.querySelector(`[data-key="${CSS.escape(key)}"]:not(:disabled)`);
+  const next = wanted || same || (key && root.querySelector(".next :is(button, select, input), .status"));
+  if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+  wanted?.scrollIntoView({ block: wanted.getAttribute("data-focus") === "top" ? "start" : "nearest" });
+}
