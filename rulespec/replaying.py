@@ -54,6 +54,9 @@ def _replayed(data: object, path: Path, place: Callable[..., Place | None], seed
         raise error("bad-trace", f'a trace is a JSON object with "format": {FORMAT}', place(), hint)
     if data["format"] != FORMAT or isinstance(data["format"], bool):
         raise error("bad-trace", f'this rulespec reads only traces of "format": {FORMAT}', place("format"))
+    if "evening" in data and "steps" not in data:
+        hint = "load it on the play page of its book, under Keep score"
+        raise error("bad-trace", "this holds the scores of an evening, not its steps", place("evening"), hint)
     game = data.get("game")
     variants = [] if data.get("with") is None else data["with"]
     options = {} if data.get("options") is None else data["options"]

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from rulespec.ir import core as c
-from rulespec.ir import traversal
+from rulespec.ir import traversal, types
 from rulespec.javascript.expressions import Env, Expressions, Frame, call
 from rulespec.javascript.script import Code
 
@@ -21,6 +21,8 @@ class Reasons:
     def __init__(self, emitter: Expressions, quote: Callable[[c.Function, str], Code | None]) -> None:
         self._emitter, self._quote = emitter, quote
         self._known: dict[c.Function, Code | None] = {}
+        # For a local that is true or false, the closure that follows its own trail. Tables are made of these.
+        self._named: dict[tuple[Frame, c.Local], str] = {}
 
     def of(self, condition: c.Function) -> Code | None:
         """A function of `(s, o, ...parameters)`, unless there is nothing to quote."""
@@ -70,8 +72,14 @@ class Reasons:
                 return either(expr.condition, then, otherwise)
             case c.Let():
                 bound, steps = emitter.bound(expr, env, frame)
+                for local, value in (pair for pair in expr.bindings if types.alike(pair[0].type, types.BOOL)):
+                    if (code := self._trail(value, bound, frame, quoted)) != _NONE:
+                        self._named[frame, local] = frame.fresh()
+                        steps += f"{self._named[frame, local]}=()=>{code},"
                 code = self._trail(expr.body, bound, frame, quoted)
                 return code if code == _NONE else f"({steps}{code})"
+            case c.Local() if (frame, expr) in self._named:
+                return f"{self._named[frame, expr]}()"
             case c.Fold(kind="all" | "any"):
                 own = Frame(free := traversal.free_locals(expr))
                 turn, head = emitter.turns(expr, own)

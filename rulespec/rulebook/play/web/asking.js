@@ -71,7 +71,13 @@ export class Interview {
           about(company.edition, this.instance.action).words.map((words) => h("p", { class: "note" }, words)),
         controls,
         problem,
-        h("p", { class: "row" }, submitButton("answer", say("Enter")), byChance, more),
+        h(
+          "p",
+          { class: "row" },
+          submitButton("answer", say("Enter")),
+          draw.kind !== "shuffle" && byChance,
+          more,
+        ),
       ),
     );
   }

@@ -42,11 +42,8 @@ function overlay({ ready, chosen, targets, picked, trails }, pieces, ink) {
   /** @param {string} kind @param {Box[]} boxes */
   const boxes = (kind, boxes) => {
     return [...grouped(boxes, placeOf).values()].map(([box]) => {
-      const [{ x, y, width, height }, [cx, cy]] = [scaled(box), centre(box)];
-      return (
-        tag("rect", { class: kind, x: x + 3, y: y + 3, width: width - 6, height: height - 6, rx: 5 }) +
-        tag("circle", { class: "dot", cx, cy, r: 4 })
-      );
+      const { x, y, width, height } = scaled(box);
+      return tag("rect", { class: kind, x: x + 3, y: y + 3, width: width - 6, height: height - 6, rx: 4 });
     });
   };
   const rings = pieces.map(({ shape, x, y, radius }) => {

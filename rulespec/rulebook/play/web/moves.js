@@ -23,7 +23,7 @@ function labels(company, state, instances) {
   const alike = grouped(told, (words) => words);
   return told.map((words, place) => {
     const call = callOf(company, instances[place]);
-    return !words ? call : alike.get(words)?.length === 1 ? words : `${words} (${call})`;
+    return !words ? call : alike.get(words)?.length === 1 ? words : `${call}: ${words}`;
   });
 }
 

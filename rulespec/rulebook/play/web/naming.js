@@ -85,7 +85,7 @@ export function about({ game, actions }, action) {
   return actions[[game.setup, ...game.rules, ...game.moves].indexOf(action)];
 }
 
-/** Such as "Place: row 1, column 2". @param {Company} company @param {Instance} instance */
+/** Such as "Place (row 1, column 2)". @param {Company} company @param {Instance} instance */
 export function callOf(company, { action, args }) {
   const { label, fields } = about(company.edition, action);
   const said = args.map((arg, place) => {
@@ -95,7 +95,7 @@ export function callOf(company, { action, args }) {
       ? `${fields[place].toLowerCase()} ${words}`
       : words;
   });
-  return said.length ? `${label}: ${said.join(", ")}` : label;
+  return said.length ? `${label} (${said.join(", ")})` : label;
 }
 
 /** Such as "Points: Ann". @param {Company} company @param {Cell} cell */

@@ -158,33 +158,36 @@ export class Scorer {
     const [round, isOver] = [rounds.at(-1), situation?.kind === "finished"];
     const all = (round?.sheet ?? need?.sheet)?.shown ?? edition.results;
     const isSeats = (/** @type {Shown} */ shown) => isSeating(edition, shown);
-    const prizesFirst = [
-      ...chief(all).filter(({ isResult }) => isResult),
-      ...all.filter((shown) => !shown.isResult && !isSeats(shown)),
-    ];
-    const shown = isOver ? prizesFirst : all.filter((each) => (round ? !each.isResult : isSeats(each)));
-    const title = isOver
-      ? say("The game is over.")
-      : round
-        ? say("After: {round}", { round: round.title })
-        : say("To begin");
+    const prizes = chief(all.filter(({ isResult }) => isResult)).sort((a, b) => a.per - b.per);
+    const shown = all.filter((each) =>
+      round ? !each.isResult && !(isOver && isSeats(each)) : isSeats(each),
+    );
     const story = () =>
       h(
         "ol",
         { class: "story" },
         round?.steps.map((step) => stepLine(evening, step)),
       );
-    return (
+    const notice = this.notice && h("p", { class: "objection", role: "alert" }, this.notice);
+    return [
+      isOver &&
+        h(
+          "section",
+          { class: "prizes" },
+          this.heading(say("Results")),
+          notice,
+          scores(evening, prizes, state),
+        ),
       (round || shown.length > 0) &&
-      h(
-        "section",
-        { class: "outcome" },
-        this.heading(title.replace(/\.$/, "")),
-        this.notice && h("p", { class: "objection", role: "alert" }, this.notice),
-        scores(evening, shown, state, round?.before),
-        !!round?.steps.length && fold("what happened", say("What happened"), story, !shown.length),
-      )
-    );
+        h(
+          "section",
+          { class: "outcome" },
+          this.heading(round ? say("{round}: how things stand", { round: round.title }) : say("To begin")),
+          !isOver && notice,
+          scores(evening, shown, state, round?.before),
+          !!round?.steps.length && fold("what happened", say("What happened"), story, !shown.length),
+        ),
+    ];
   }
 
   /** A draw or a move that no sheet stands for. @param {Need} need @param {Standing} standing */

@@ -1,6 +1,6 @@
 // A game that is played step by step: to learn it, to settle a dispute, or to keep score with real dice.
 
-import { randomChance } from "../../../javascript/engine/chance.js";
+import { firstChance, randomChance } from "../../../javascript/engine/chance.js";
 import { Misfit } from "../../../javascript/engine/faults.js";
 import { allows, goesOn, start, take } from "../../../javascript/engine/machine.js";
 import { Interview } from "./asking.js";
@@ -8,7 +8,7 @@ import { attempt, Question } from "./draws.js";
 import { Hand } from "./hand.js";
 import { Keeper } from "./keeper.js";
 import { say } from "./language.js";
-import { callOf } from "./naming.js";
+import { about, callOf, withNames } from "./naming.js";
 import { whyNot } from "./objections.js";
 import { Play } from "./play.js";
 import { opened } from "./saves.js";
@@ -153,11 +153,14 @@ export class Table {
   /** Says whether a move is allowed, and if not, why. @param {Instance} instance */
   ask(instance) {
     const { play } = this;
-    const [objection, move] = [whyNot(play, play.state, play.situation, instance), callOf(play, instance)];
+    const objection = whyNot(play, play.state, play.situation, instance);
+    const isTold = about(play.edition, instance.action).tellsItsArguments;
+    const [told] = isTold ? take(play.state, instance, firstChance).tells : [];
+    const move = told ? withNames(play, told) : callOf(play, instance);
     this.asked = instance;
     this.verdict = objection
-      ? { title: say("Not allowed. {move}", { move }), objection, isNew: true }
-      : { title: say("Allowed. {move}", { move }), instance, isNew: true };
+      ? { title: say("Not allowed: {move}", { move }), objection, isNew: true }
+      : { title: say("Allowed: {move}", { move }), instance, isNew: true };
     this.page.redraw();
   }
 
