@@ -198,10 +198,7 @@ def test_a_house_rule_that_knows_of_no_sheet_gets_its_column(site, phone, write)
                 hat = p
         extend rule take_a_roll:
             has_sung[t] = true
-        > Every table sings before the round ends.
-        def all_have_sung = has_sung[low]
-        extend rule end_the_round:
-            when all_have_sung
+        > A table rolls on until it has sung.
         extend def rolls_on(t: Table) = previous or not has_sung[t]
         result most_runs(p: Player) = all(runs[p] >= runs[q] for q in Player)
         result wears_the_hat(p: Player) = hat == p
@@ -213,7 +210,7 @@ def test_a_house_rule_that_knows_of_no_sheet_gets_its_column(site, phone, write)
     fill(tab, "Runs", {3: 2, 4: 3})
     tab.box("Hat").select_option(label="Dee")
     enter(tab, {1: 21, 5: 2, 9: 2})
-    assert "Look again at table 1." in tab.text(".objection")
+    assert "Look again at table 1. A table rolls on until it has sung." in tab.text(".objection")
     for table in (1, 2, 3):
         tab.box(f"Has sung: table {table}").check()
     tab.press("Enter the scores")

@@ -66,7 +66,7 @@ export class Interview {
       { class: "asking" },
       form(
         submit,
-        h("h3", {}, callOf(company, this.instance)),
+        h("p", { class: "admonition-title" }, callOf(company, this.instance)),
         draw.kind !== "roll" &&
           about(company.edition, this.instance.action).words.map((words) => h("p", { class: "note" }, words)),
         controls,

@@ -88,7 +88,7 @@ export function svgOf(text) {
 }
 
 /**
- * Draws `root` again. If what had the focus has gone, the first chief button or move takes it.
+ * Draws `root` again. If what had the focus has gone, the next move takes it.
  * @param {HTMLElement} root @param {() => Child} content
  */
 export function redraw(root, content) {
@@ -97,7 +97,10 @@ export function redraw(root, content) {
   root.replaceChildren(...nodes(content()));
   const wanted = root.querySelector("[data-focus]");
   const same = key && root.querySelector(`[data-key="${CSS.escape(key)}"]:not(:disabled)`);
-  const next = wanted || same || (key && root.querySelector(".next :is(button, select, input), .status"));
+  const heirs = [".next :is(button, select)", ".next summary", ".status"].map((each) =>
+    root.querySelector(each),
+  );
+  const next = wanted || same || (key && heirs.find(Boolean));
   if (next instanceof HTMLElement) next.focus({ preventScroll: true });
   wanted?.scrollIntoView({ block: wanted.getAttribute("data-focus") === "top" ? "start" : "nearest" });
 }
