@@ -18,33 +18,52 @@ export function centre({ x, y, width, height }) {
   return [(x + width / 2) * UNIT, (y + height / 2) * UNIT];
 }
 
-/** `over` is drawn last. @param {Style} style @param {Shape[]} shapes @param {string} title */
-export function svg(style, shapes, title, over = "") {
+/**
+ * The attributes of the whole, all that lies under the pieces, and each piece.
+ * @param {Style} style @param {Shape[]} shapes
+ */
+export function layers(style, shapes) {
   const of = (/** @type {string[]} */ ...kinds) => shapes.filter(({ kind }) => kinds.includes(kind));
   const covered = new Set(of("piece").map(placeOf));
-  const parts = [
-    tag("title", {}, escaped(title)),
-    ...of("cell").map((cell) =>
-      tag("rect", { ...scaled(cell), fill: style.palette[cell.colour][0], stroke: style.palette[0][1] }),
-    ),
+  const ground = [
+    of("cell")
+      .map((cell) => cellOf(style, cell))
+      .join(""),
     ...of("mark").map((each) => mark(style, each, covered.has(placeOf(each)))),
     ...paths(of("arrow")).map(({ from, to, colour }) => arrow(from, to, style.palette[colour][1])),
-    ...of("cell", "label").map((shape) => words(style, shape)),
-    ...laidOut(shapes).map((each) => piece(style, each)),
+    ...of("cell", "label")
+      .filter(({ text }) => text)
+      .map((shape) => words(style, shape)),
   ];
   const { x, y, width, height } = scaled(bounds(shapes));
   const size = { width: width + 2 * MARGIN, height: height + 2 * MARGIN };
   const viewBox = [x - MARGIN, y - MARGIN, size.width, size.height].join(" ");
-  return tag(
-    "svg",
-    { xmlns: "http://www.w3.org/2000/svg", role: "img", "font-family": style.fonts, ...size, viewBox },
-    parts.join("") + over,
-  );
+  const attributes = {
+    xmlns: "http://www.w3.org/2000/svg",
+    role: "img",
+    "font-family": style.fonts,
+    ...size,
+    viewBox,
+  };
+  return {
+    attributes,
+    ground,
+    pieces: laidOut(shapes).map((each) =>
+      known(style, `piece ${each.x} ${each.y} ${each.radius} ${each.shape.colour} ${each.shape.text}`, () =>
+        piece(style, each),
+      ),
+    ),
+  };
+}
+
+/** @param {Style} style @param {Shape[]} shapes @param {string} title */
+export function svg(style, shapes, title) {
+  const { attributes, ground, pieces } = layers(style, shapes);
+  return tag("svg", attributes, [tag("title", {}, escaped(title)), ...ground, ...pieces].join(""));
 }
 
 /** @param {Style} style @param {Shape} shape */
 function words(style, shape) {
-  if (!shape.text) return "";
   const [box, pad] = [scaled(shape), shape.align === "centre" ? 2 : 8];
   const look = {
     fill: style.palette[shape.kind === "label" ? shape.colour : 0][1],
@@ -214,4 +233,26 @@ function piece(style, { shape, x, y, radius }) {
   return (
     tag("polygon", { points: outline, ...paint }) + fittedText(shape.text, box, radius * 1.25, "centre", look)
   );
+}
+
+/** @param {Style} style @param {Shape} cell */
+function cellOf(style, cell) {
+  return known(style, `cell ${placeOf(cell)} ${cell.colour}`, () => {
+    return tag("rect", { ...scaled(cell), fill: style.palette[cell.colour][0], stroke: style.palette[0][1] });
+  });
+}
+
+/** @type {WeakMap<Style, Map<string, string>>} */
+const KNOWN = new WeakMap();
+
+/**
+ * Most shapes are the same from one position to the next.
+ * @param {Style} style @param {string} key @param {() => string} markup
+ */
+function known(style, key, markup) {
+  const kept = KNOWN.get(style) ?? new Map();
+  KNOWN.set(style, kept);
+  if (kept.size > style.mostShapes) kept.clear();
+  if (!kept.has(key)) kept.set(key, markup());
+  return /** @type {string} */ (kept.get(key));
 }

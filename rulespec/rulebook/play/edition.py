@@ -166,7 +166,7 @@ class Edition:
     def _promises(self) -> Iterator[Data]:
         for claim in (claim for claim in self.rules.game.claims if claim.kind == "invariant"):
             label = self.findings[claim.name].label if claim.name in self.findings else "open"
-            if label in ("proved", "tested") or not claim.is_note:
+            if label == "proved" or not claim.is_note:
                 yield {
                     "name": claim.name,
                     "words": self._words(self.rules.prose(claim.name))

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 SCREEN = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+# A page's dice are the browser's own, so a test gives it some that are always the same.
+SEEDED = "let lot = 7; Math.random = () => (lot = (lot * 48271) % 2147483647) / 2147483647;"
 _MIDDLE = """([selector, place]) => {
     const found = [...document.querySelectorAll(selector)].at(place);
     found?.scrollIntoView({block: "nearest"});
@@ -28,14 +30,17 @@ class Phone:
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
         self.page.goto(address)
 
+    def touch(self, point):
+        self.page.touchscreen.tap(*point)
+
     def tap(self, selector, place=0):
         """Whether there was such a thing to tap."""
         if point := self.page.evaluate(_MIDDLE, [selector, place]):
-            self.page.touchscreen.tap(*point)
+            self.touch(point)
         return bool(point)
 
     def tap_square(self, x, y):
-        self.page.touchscreen.tap(*self.page.evaluate(_SQUARE, [x, y]))
+        self.touch(self.page.evaluate(_SQUARE, [x, y]))
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).tap()
@@ -58,10 +63,10 @@ class Phone:
         return self.page.locator(selector).count() > 0
 
     def play_on(self):
-        """One decision, by tapping the last piece that can move and the farthest square. False at the end."""
+        """One tap: a button, the last marked square, or the last piece that can move. False at the end."""
         if self.tap(".moves button"):
             return True
-        return (self.tap(".ready", -1) or self.has(".target")) and self.tap(".target", -1)
+        return self.tap(".target", -1) or self.tap(".ready", -1)
 
     def save(self, path):
         self.unfold("Save or load")

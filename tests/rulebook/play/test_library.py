@@ -42,6 +42,7 @@ def scored(rules, seed):
     """The records of an evening that the interpreter has played roll by roll, and its results."""
     session, sheet = rulespec.start(rules, seed), rules.scoresheet("at_the_bell")
     asked, game = Tallies(rules, sheet, Players(rules)).asked, rules.game
+    may_overrule = any(not Tallies(rules, sheet, Players(rules)).binds(each) for each in sheet.expectations)
     records, start = [session.last.to_json()], None
     while not session.finished:
         session.auto()
@@ -55,7 +56,10 @@ def scored(rules, seed):
                 for each in asked
                 for n in each.variable.cells
             }
-            records, start = [*records, {"sheet": sheet.name, "entered": entered, "anyway": True}], None
+            records, start = (
+                [*records, {"sheet": sheet.name, "entered": entered, "anyway": may_overrule}],
+                None,
+            )
         records += [step.to_json()] * bool(not start and (step.draws or step.action.by))
     return records, session.results
 

@@ -8,10 +8,9 @@ import pytest
 import rulespec
 from rulespec.checking.run import check
 from rulespec.rulebook import publish
+from tests.rulebook.play.phone import SEEDED
 
 AXE = Path(__file__).parents[3] / "node_modules" / "axe-core" / "axe.min.js"
-# A page's dice are the browser's own, so a test gives it some that are always the same.
-SEEDED = "let lot = 7; Math.random = () => (lot = (lot * 48271) % 2147483647) / 2147483647;"
 
 
 def seeded(phone, address):

@@ -2,9 +2,10 @@
 
 import { bounds, drawings, grouped, placeOf, Undrawable } from "../../../javascript/engine/drawing.js";
 import { tag } from "../../../javascript/engine/ink.js";
-import { arrow, centre, laidOut, scaled, svg, UNIT } from "../../../javascript/engine/svg.js";
-import { h, svgOf } from "./dom.js";
+import { arrow, centre, laidOut, layers, scaled, svg, UNIT } from "../../../javascript/engine/svg.js";
+import { h, lasting, svgOf } from "./dom.js";
 import { lookOf } from "./gestures.js";
+import { overlaps } from "./guessing.js";
 import { say } from "./language.js";
 import { withNames } from "./naming.js";
 
@@ -18,14 +19,6 @@ const MANY_SQUARES = 12;
  * @typedef {{piece?: Shape, place?: Box, spot: Box}} Tap
  * @typedef {{ready: Set<string>, chosen?: Shape, targets: Box[], picked: Box[], trails: {from: Box, to: Box}[]}} Marks
  */
-
-/** @type {Map<Picture, number>} */
-const scrolled = new Map();
-
-/** Whether its squares are small for a finger. @param {Game} game @param {State} state */
-export function isLarge(game, state) {
-  return game.pictures.some((picture) => bounds(shapesOf(game, picture, state, state)).width > MANY_SQUARES);
-}
 
 /** @param {Game} game @param {Picture} picture @param {State} state @param {State} old */
 function shapesOf(game, picture, state, old) {
@@ -55,65 +48,107 @@ function overlay({ ready, chosen, targets, picked, trails }, pieces, ink) {
 }
 
 /**
- * @param {Company} company @param {Picture} picture @param {Step} step @param {Marks} marks
- * @param {(tap: Tap) => void} tapped @param {boolean} isEnlarged
+ * It stays on the page, and changes only what has changed, since a large board is slow to lay out and paint.
  */
-export function board(company, picture, step, marks, tapped, isEnlarged) {
-  const { game } = company.edition;
-  const shapes = shapesOf(game, picture, step.after, step.action === game.setup ? step.after : step.before);
-  if (!shapes.length) return null;
-  const named = shapes.map((shape) =>
-    shape.text ? { ...shape, text: withNames(company, shape.text) } : shape,
-  );
-  const [pieces, { width, height }] = [laidOut(shapes), bounds(shapes)];
-  const alts = [...new Set(shapes.map(({ alt }) => alt).filter(Boolean))];
-  const drawn = svgOf(svg(game.style, named, "", overlay(marks, pieces, game.style.palette[0][1])));
-  drawn.setAttribute(
-    "aria-label",
-    withNames(company, [picture.title || say("The position"), ...alts].join(". ")),
-  );
-  drawn.style.maxWidth = isEnlarged
-    ? "none"
-    : `min(${width * (width > 8 ? UNIT : LARGEST_SQUARE)}px, ${(76 * width) / height}vh)`;
-  drawn.style.width = isEnlarged ? `max(100%, ${width * UNIT}px)` : "100%";
-  drawn.addEventListener("click", ({ clientX, clientY }) => {
-    const toScreen = /** @type {DOMMatrix} */ (drawn.getScreenCTM());
+export class Board {
+  constructor() {
+    this.drawn = svgOf("<svg><g></g><g></g><g></g></svg>");
+    this.frame = h("div", { class: "frame" }, this.drawn);
+    /** @type {Shape[]} */
+    this.shapes = [];
+    /** @type {Marks | undefined} */
+    this.marks = undefined;
+    /** @type {(tap: Tap) => void} */
+    this.tapped = () => {};
+    /** What each layer holds, by its markup. @type {Map<string, Element>[]} */
+    this.held = [new Map(), new Map(), new Map()];
+    this.drawn.addEventListener("click", (event) => this.tapped(this.tapAt(event)));
+  }
+
+  /** Whether its squares are small for a finger. */
+  get isLarge() {
+    return bounds(this.shapes).width > MANY_SQUARES;
+  }
+
+  /** @param {MouseEvent} event @returns {Tap} */
+  tapAt({ clientX, clientY }) {
+    const { shapes, marks } = this;
+    const toScreen = /** @type {DOMMatrix} */ (this.drawn.getScreenCTM());
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(toScreen.inverse());
     const spot = { x: Math.floor(x / UNIT), y: Math.floor(y / UNIT), width: 1, height: 1 };
-    const isUnder = (/** @type {Box} */ box) =>
-      box.x <= spot.x && spot.x < box.x + box.width && box.y <= spot.y && spot.y < box.y + box.height;
-    const near = pieces
+    const draws = (/** @type {Shape} */ piece) => !marks?.chosen && marks?.ready.has(lookOf(piece));
+    const near = laidOut(shapes)
       .map((each) => ({ ...each, away: Math.hypot(each.x - x, each.y - y) - each.radius }))
-      .filter(
-        ({ shape, away }) =>
-          isUnder(shape) || (!marks.chosen && marks.ready.has(lookOf(shape)) && away * toScreen.a < REACH),
-      )
+      .filter(({ shape, away }) => overlaps(shape, spot) || (draws(shape) && away * toScreen.a < REACH))
       .sort((a, b) => a.away - b.away);
     const squares = shapes
-      .filter((shape) => shape.kind === "cell" && isUnder(shape))
+      .filter((shape) => shape.kind === "cell" && overlaps(shape, spot))
       .sort((a, b) => a.width * a.height - b.width * b.height);
-    tapped({ piece: near[0]?.shape, place: squares[0], spot });
-  });
-  const frame = h(
-    "div",
-    { class: "frame", tabindex: isEnlarged && 0, onscroll: () => scrolled.set(picture, frame.scrollLeft) },
-    drawn,
+    return { piece: near[0]?.shape, place: squares[0], spot };
+  }
+
+  /** @param {number} number @param {string[]} parts */
+  fill(number, parts) {
+    const [layer, held, wanted] = [this.drawn.children[number], this.held[number], new Set(parts)];
+    for (const [markup, element] of held) if (!wanted.has(markup) && held.delete(markup)) element.remove();
+    let last;
+    for (const markup of wanted) {
+      if (!held.has(markup)) {
+        (last ?? layer).insertAdjacentHTML(last ? "afterend" : "afterbegin", `<g>${markup}</g>`);
+        held.set(markup, /** @type {Element} */ (last ? last.nextElementSibling : layer.firstElementChild));
+      }
+      last = held.get(markup);
+    }
+  }
+
+  /**
+   * @param {Company} company @param {Picture} picture @param {Step} step @param {Marks} marks
+   * @param {(tap: Tap) => void} tapped @param {boolean} isEnlarged
+   */
+  view(company, picture, step, marks, tapped, isEnlarged) {
+    const [{ game }, { drawn, frame }] = [company.edition, this];
+    const shapes = shapesOf(game, picture, step.after, step.action === game.setup ? step.after : step.before);
+    Object.assign(this, { shapes, marks, tapped });
+    if (!shapes.length) return null;
+    const named = shapes.map((shape) =>
+      shape.text ? { ...shape, text: withNames(company, shape.text) } : shape,
+    );
+    const { attributes, ground, pieces } = layers(game.style, named);
+    [ground, pieces, [overlay(marks, laidOut(shapes), game.style.palette[0][1])]].forEach((parts, n) =>
+      this.fill(n, parts),
+    );
+    const { width, height } = bounds(shapes);
+    const alts = new Set(shapes.map(({ alt }) => alt).filter(Boolean));
+    const style = isEnlarged
+      ? `width: max(100%, ${width * UNIT}px)`
+      : `width: min(100%, ${width * (width > 8 ? UNIT : LARGEST_SQUARE)}px, ${(76 * width) / height}vh)`;
+    const label = withNames(company, [picture.title || say("The position"), ...alts].join(". "));
+    for (const [name, value] of Object.entries({ ...attributes, style, "aria-label": label })) {
+      if (drawn.getAttribute(name) !== String(value)) drawn.setAttribute(name, String(value));
+    }
+    if (isEnlarged && !frame.hasAttribute("tabindex")) {
+      queueMicrotask(() => (frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2));
+    }
+    if (isEnlarged) frame.tabIndex = 0;
+    else frame.removeAttribute("tabindex");
+    return h("div", { class: "board" }, lasting(frame), key(game.style, shapes));
+  }
+}
+
+/** @param {Style} style @param {Shape[]} shapes */
+function key(style, shapes) {
+  const explained = grouped(
+    shapes.filter((shape) => shape.key),
+    (shape) => shape.key,
   );
-  if (isEnlarged)
-    queueMicrotask(
-      () => (frame.scrollLeft = scrolled.get(picture) ?? (frame.scrollWidth - frame.clientWidth) / 2),
+  const entries = [...explained].map(([words, [shape]]) => {
+    const alone = { ...shape, x: 0, y: 0, width: 1, height: 1, to_x: 1, to_y: 0, text: "" };
+    return h(
+      "span",
+      { class: "entry" },
+      h("span", { "aria-hidden": "true" }, svgOf(svg(style, [alone], ""))),
+      ` ${words}`,
     );
-  const entries = [
-    ...grouped(
-      shapes.filter(({ key }) => key),
-      ({ key }) => key,
-    ),
-  ].map(([words, [shape]]) => {
-    const swatch = svgOf(
-      svg(game.style, [{ ...shape, x: 0, y: 0, width: 1, height: 1, to_x: 1, to_y: 0, text: "" }], ""),
-    );
-    swatch.setAttribute("aria-hidden", "true");
-    return h("span", { class: "entry" }, swatch, ` ${words}`);
   });
-  return h("div", { class: "board" }, frame, entries.length > 0 && h("p", { class: "caption" }, entries));
+  return entries.length > 0 && h("p", { class: "caption" }, entries);
 }

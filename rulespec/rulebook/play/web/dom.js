@@ -1,4 +1,14 @@
-// Builds elements. Words only ever enter as text nodes.
+// Builds elements, and brings the page into line with them. Words only ever enter as text nodes.
+
+/**
+ * What a click on an element does. It passes to the element that stays in its place.
+ * @type {WeakMap<Node, Function>}
+ */
+const clicks = new WeakMap();
+/** The element that a placeholder stands for. @type {WeakMap<Node, Element>} */
+const lastingOnes = new WeakMap();
+// These hold what has been typed, and their handlers know their own parts, so they are replaced whole.
+const WHOLE = "form, input, select, svg";
 
 /**
  * @template {keyof HTMLElementTagNameMap} K
@@ -7,7 +17,10 @@
 export function h(name, attributes = {}, ...children) {
   const element = document.createElement(name);
   for (const [key, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(key.slice(2), (event) => value(event));
+    if (typeof value === "function" && key === "onclick") {
+      clicks.set(element, value);
+      element.addEventListener("click", () => clicks.get(element)?.(element));
+    } else if (typeof value === "function") element.addEventListener(key.slice(2), (event) => value(event));
     else if (value !== false && value !== undefined)
       element.setAttribute(key, value === true ? "" : String(value));
   }
@@ -15,9 +28,12 @@ export function h(name, attributes = {}, ...children) {
   return element;
 }
 
-/** @param {Child} child @returns {(Node | string)[]} */
+/**
+ * A child that is left out still takes a place, so that those after it keep theirs.
+ * @param {Child} child @returns {(Node | string)[]}
+ */
 export function nodes(child) {
-  return Array.isArray(child) ? child.flatMap(nodes) : child ? [child] : [];
+  return Array.isArray(child) ? child.flatMap(nodes) : [child || ""];
 }
 
 /**
@@ -40,12 +56,17 @@ const opened = new Map();
  * @param {string} key @param {string} title @param {() => Child} content
  */
 export function fold(key, title, content, isOpen = false) {
-  const summary = h("summary", { "data-key": key, onclick: () => toggle() }, title);
-  const element = h("details", { open: opened.get(key) ?? isOpen }, summary);
-  function toggle() {
-    opened.set(key, !element.open);
-    if (!element.open && element.childNodes.length === 1) element.append(...nodes(content()));
+  /** @param {HTMLElement} summary */
+  function toggle({ parentElement }) {
+    const details = /** @type {HTMLDetailsElement} */ (parentElement);
+    opened.set(key, !details.open);
+    if (!details.open && details.childNodes.length === 1) details.append(...nodes(content()));
   }
+  const element = h(
+    "details",
+    { open: opened.get(key) ?? isOpen },
+    h("summary", { "data-key": key, onclick: toggle }, title),
+  );
   if (element.open) element.append(...nodes(content()));
   return element;
 }
@@ -87,20 +108,57 @@ export function svgOf(text) {
   return /** @type {SVGSVGElement} */ (holder.content.firstChild);
 }
 
+/** Stands for an element that looks after itself, and must not leave the page. @param {Element} element */
+export function lasting(element) {
+  const placeholder = h("template");
+  lastingOnes.set(placeholder, element);
+  return placeholder;
+}
+
+/** @param {Node} node @returns {Node} */
+function whole(node) {
+  for (const inner of node instanceof Element ? node.querySelectorAll("template") : [])
+    inner.replaceWith(whole(inner));
+  return lastingOnes.get(node) ?? node;
+}
+
+/**
+ * Makes the children of `old` like those of `wanted`, keeping each that will do.
+ * @param {Element} old @param {Element} wanted
+ */
+function patch(old, wanted) {
+  const [had, next] = [[...old.childNodes], [...wanted.childNodes]];
+  for (const extra of had.slice(next.length)) extra.remove();
+  next.forEach((node, place) => {
+    const there = had[place]?.parentNode === old ? had[place] : undefined;
+    if (there && there === lastingOnes.get(node)) return;
+    if (
+      there instanceof Element &&
+      node instanceof Element &&
+      !node.matches(WHOLE) &&
+      there.cloneNode().isEqualNode(node.cloneNode())
+    ) {
+      if (clicks.has(node)) clicks.set(there, /** @type {Function} */ (clicks.get(node)));
+      patch(there, node);
+    } else if (!there) old.insertBefore(whole(node), old.childNodes[place] ?? null);
+    else if (node instanceof HTMLElement || !there.isEqualNode(node)) there.replaceWith(whole(node));
+  });
+}
+
 /**
  * Draws `root` again. If what had the focus has gone, the next move takes it.
- * @param {HTMLElement} root @param {() => Child} content
+ * @param {HTMLElement} root @param {Child} content
  */
 export function redraw(root, content) {
   const active = document.activeElement;
   const key = root.contains(active) && active?.getAttribute("data-key");
-  root.replaceChildren(...nodes(content()));
+  patch(root, h("div", {}, content));
   const wanted = root.querySelector("[data-focus]");
   const same = key && root.querySelector(`[data-key="${CSS.escape(key)}"]:not(:disabled)`);
   const heirs = [".next :is(button, select)", ".next summary", ".status"].map((each) =>
     root.querySelector(each),
   );
   const next = wanted || same || (key && heirs.find(Boolean));
-  if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+  if (next instanceof HTMLElement && next !== document.activeElement) next.focus({ preventScroll: true });
   wanted?.scrollIntoView({ block: wanted.getAttribute("data-focus") === "top" ? "start" : "nearest" });
 }

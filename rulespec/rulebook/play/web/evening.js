@@ -117,7 +117,7 @@ function checkRecord({ game, sheets }, record, at) {
  * @param {Company} company @param {Entry[]} records @returns {Standing}
  */
 export function standingOf(company, records) {
-  const { game, sheets, promises } = company.edition;
+  const { game, sheets } = company.edition;
   /** @type {Round[]} */
   const rounds = [];
   /** @type {Pick<Step, "after" | "fault"> | undefined} */
@@ -174,13 +174,8 @@ export function standingOf(company, records) {
     round.steps.push(step);
     round.after = step.after;
     if (step.action === awaited) awaited = undefined;
-    const flaws = step.fault
-      ? []
-      : broken(
-          promises.filter(({ name }) => round.sheet.promises.includes(name)),
-          step.after,
-          step.before,
-        );
+    const held = promisesOf(company.edition, round.sheet, records[round.at]);
+    const flaws = step.fault ? [] : broken(held, step.after, step.before);
     if (flaws.length) return refused(flaws);
   }
 }
@@ -211,7 +206,7 @@ function recorded(game, last, record) {
  * @param {Company} company @param {Sheet} sheet @param {State} before @param {Entry} record
  */
 function filled(company, sheet, before, { entered = {}, anyway }) {
-  const { game, promises } = company.edition;
+  const { game } = company.edition;
   const cells = before.slice();
   /** @type {Objection[]} */
   const objections = [];
@@ -258,13 +253,16 @@ function filled(company, sheet, before, { entered = {}, anyway }) {
       text: unlessFault(thrown).message,
     });
   }
-  objections.push(
-    ...broken(
-      promises.filter(({ name }) => sheet.promises.includes(name)),
-      after,
-    ),
-  );
+  objections.push(...broken(promisesOf(company.edition, sheet, { anyway }), after));
   /** @type {Step[]} */
   const steps = tells.length ? [{ action: game.setup, args: [], draws: [], before, after, tells }] : [];
   return { after, objections, steps };
+}
+
+/**
+ * Those that a sheet must keep. One that is not proved may be wrong, so the host can overrule it.
+ * @param {Edition} edition @param {Sheet} sheet @param {Entry} record
+ */
+function promisesOf({ promises }, sheet, { anyway }) {
+  return promises.filter(({ name, isProved }) => sheet.promises.includes(name) && (isProved || !anyway));
 }

@@ -1,6 +1,6 @@
 // Holds the game or evening of one tab: keeps it after each change, and offers to save, load and start again.
 
-import { button, fold, h } from "./dom.js";
+import { button, fold, h, lasting } from "./dom.js";
 import { say } from "./language.js";
 import { download, saveText, Unreadable } from "./saves.js";
 import { Slot } from "./storage.js";
@@ -19,6 +19,12 @@ export class Keeper {
     /** Called when another save has taken the place of this one. */
     this.onReplaced = () => {};
     this.refusal = "";
+    this.picker = h("input", { type: "file", accept: ".json,application/json", hidden: true });
+    this.picker.addEventListener("change", async () => {
+      const file = this.picker.files?.[0];
+      if (file) this.load(await file.text().catch(() => ""), file.name);
+      this.picker.value = "";
+    });
     // Another tab of the same book has played on.
     addEventListener("storage", ({ key }) => {
       if (key !== this.slot.key) return;
@@ -87,11 +93,6 @@ export class Keeper {
 
   /** @param {() => T} fresh */
   controls(fresh) {
-    const picker = h("input", { type: "file", accept: ".json,application/json", hidden: true });
-    picker.addEventListener("change", async () => {
-      const file = picker.files?.[0];
-      if (file) this.load(await file.text().catch(() => ""), file.name);
-    });
     const { earlier } = this.slot;
     const content = () => [
       h(
@@ -103,7 +104,7 @@ export class Keeper {
         "p",
         { class: "row" },
         button("save", say("Save to a file"), () => download(this.fileName, saveText(this.kept))),
-        button("load", say("Load a file"), () => picker.click()),
+        button("load", say("Load a file"), () => this.picker.click()),
       ),
     ];
     const refusal =
@@ -112,7 +113,7 @@ export class Keeper {
     this.refusal = "";
     return [
       fold(`${this.name} saving`, say("Save or load"), content),
-      picker,
+      lasting(this.picker),
       refusal,
       h(
         "p",

@@ -23,7 +23,7 @@ let current = LABELS.has(remembered("tab")) ? remembered("tab") : "game";
 
 /** @type {import("./table.js").Page} */
 const page = {
-  redraw: () => redraw(root, () => [switcher(), tab(current).view()]),
+  redraw: () => redraw(root, [switcher(), tab(current).view()]),
   announce: (words) => (voice.textContent = words),
   isShown: (asked) => tabs.get(current) === asked && !document.hidden,
 };
@@ -71,6 +71,7 @@ function report({ message }) {
 
 addEventListener("error", report);
 document.addEventListener("visibilitychange", () => tabs.get(current) instanceof Table && page.redraw());
+document.body.classList.add("playing");
 document.querySelector("main h1 + p")?.replaceWith(root, voice);
 const example = book.examples.find(
   ({ name }) => name === new URLSearchParams(location.search).get("example"),

@@ -107,5 +107,6 @@ export function broken(promises, state, before) {
         ? say("No real game comes to this. It breaks a promise that is proved:")
         : say("This breaks a promise of the rules, one that is not proved:"),
       ...passage(promise),
+      canBeOverruled: !promise.isProved,
     }));
 }

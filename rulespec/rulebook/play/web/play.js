@@ -50,7 +50,7 @@ export class Play {
 
   toJson() {
     const { names, seats, future, example } = this;
-    return { names, seats, real_dice: this.hasRealDice, example, steps: this.steps.map(stepJson), future };
+    return { names, seats, real_dice: this.hasRealDice, example, steps: this.steps.map(written), future };
   }
 
   /** Whether anyone has played or placed anything. */
@@ -162,4 +162,13 @@ export class Play {
 /** @param {string} _ @param {unknown} value */
 function asText(_, value) {
   return typeof value === "bigint" ? String(value) : value;
+}
+
+/** A game is kept after every step, so each step is written just once. @type {WeakMap<Step, object>} */
+const WRITTEN = new WeakMap();
+
+/** @param {Step} step */
+function written(step) {
+  if (!WRITTEN.has(step)) WRITTEN.set(step, stepJson(step));
+  return WRITTEN.get(step);
 }

@@ -41,7 +41,13 @@ export function position(company, state, change) {
     });
     control.element.addEventListener("change", () => {
       const value = /** @type {Whole | undefined} */ (control.read());
-      if (value !== undefined) return change(state.map((old, at) => (at === place ? value : old)));
+      // The focus moves on first, so that it is kept where it lands.
+      if (value !== undefined)
+        return void setTimeout(
+          change,
+          0,
+          state.map((old, at) => (at === place ? value : old)),
+        );
       problem.textContent = misread(cellLabel(company, cell), type).lead ?? "";
       control.element.closest(".field")?.after(problem);
     });

@@ -4,6 +4,7 @@ import { firstChance, randomChance } from "../../../javascript/engine/chance.js"
 import { Misfit } from "../../../javascript/engine/faults.js";
 import { allows, goesOn, start, take } from "../../../javascript/engine/machine.js";
 import { Interview } from "./asking.js";
+import { Board } from "./board.js";
 import { attempt, Question } from "./draws.js";
 import { Hand } from "./hand.js";
 import { Keeper } from "./keeper.js";
@@ -14,7 +15,7 @@ import { Play } from "./play.js";
 import { opened } from "./saves.js";
 import { remember, remembered } from "./storage.js";
 import { tableView } from "./table_view.js";
-import { stepWords } from "./telling.js";
+import { stepWords, Story } from "./telling.js";
 
 /** Milliseconds between the computer's steps. */
 const PACES = { slow: 1600, steady: 700, quick: 30 };
@@ -41,6 +42,9 @@ export class Table {
     this.keeper.onReplaced = () => this.arrive();
     this.isPaused = this.isWatching = this.isPlacing = this.isEnlarged = false;
     this.timer = 0;
+    /** @type {Board[]} */
+    this.boards = [];
+    this.latest = new Story();
     /** @type {Interview | undefined} */
     this.interview = undefined;
     /** The moves that taps have left to choose from. @type {Instance[] | undefined} */
@@ -90,6 +94,11 @@ export class Table {
       goesOn(play.situation) &&
       (this.isWatching || !!play.computer || !!play.foregone)
     );
+  }
+
+  /** @param {number} picture */
+  board(picture) {
+    return (this.boards[picture] ??= new Board());
   }
 
   /** One for each picture. */

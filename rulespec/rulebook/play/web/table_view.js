@@ -1,7 +1,6 @@
 // The screen of a game that is played step by step.
 
 import { goesOn, start } from "../../../javascript/engine/machine.js";
-import { board, isLarge } from "./board.js";
 import { button, fold, h, select } from "./dom.js";
 import { attempt, Question } from "./draws.js";
 import { say } from "./language.js";
@@ -23,20 +22,21 @@ export function tableView(table) {
   const { play, purpose, keeper } = table;
   const { game } = play.edition;
   const isNew = !play.isWorthKeeping;
-  const boards = table.hands.map((hand) => {
+  const boards = table.hands.map((hand, number) => {
     const lastMove = play.steps
-      .slice(1)
-      .slice(-3)
+      .slice(Math.max(1, play.steps.length - 3))
       .reverse()
       .find((step) => hand.scene.changes(step.before).shifts.length);
-    return board(
-      play,
-      hand.scene.picture,
-      play.last,
-      hand.marks(lastMove?.before),
-      (tap) => table.tap(hand, tap),
-      table.isEnlarged,
-    );
+    return table
+      .board(number)
+      .view(
+        play,
+        hand.scene.picture,
+        play.last,
+        hand.marks(lastMove?.before),
+        (tap) => table.tap(hand, tap),
+        table.isEnlarged,
+      );
   });
   const isDrawn = boards.some(Boolean);
   const edit = purpose === "dispute" ? (/** @type {State} */ state) => table.place(state) : undefined;
@@ -199,7 +199,7 @@ function tools(table, isDrawn) {
     play.future.length > 0 &&
       button("redo", isDispute ? say("Next step") : say("Redo"), () => table.redo(), { isChief: isDispute }),
     isDispute && isDrawn && toggle("isPlacing", say("Place pieces")),
-    isDrawn && isLarge(game, play.state) && toggle("isEnlarged", say("Larger board")),
+    isDrawn && table.boards.some(({ isLarge }) => isLarge) && toggle("isEnlarged", say("Larger board")),
     canAskSetup && button("setup", say("Enter the real setup"), () => table.askSetup()),
     !isDispute &&
       !game.moves.length &&
@@ -213,7 +213,7 @@ function tools(table, isDrawn) {
 }
 
 /** The latest step comes first. @param {Table} table */
-function story({ play, purpose }) {
+function story({ play, purpose, latest }) {
   const first = play.steps[0].tells.length ? 0 : 1;
   /** @param {number} from @param {number} to */
   const lines = (from, to) => {
@@ -229,7 +229,7 @@ function story({ play, purpose }) {
   };
   const [count, older] = [play.steps.length, play.steps.length - RECENT];
   return [
-    lines(older, count),
+    latest.view(play, play.steps.slice(Math.max(first, older)), count - 1),
     older > first && fold(`${purpose} story`, say("Earlier steps"), () => lines(older - MOST_TOLD, older)),
   ];
 }

@@ -3,7 +3,7 @@
 import { tag } from "../../../javascript/engine/ink.js";
 import { cellsOf } from "../../../javascript/engine/machine.js";
 import { capital, spoken } from "../../../javascript/engine/values.js";
-import { h, svgOf } from "./dom.js";
+import { h, lasting, svgOf } from "./dom.js";
 import { rollsOf } from "./draws.js";
 import { listed, say } from "./language.js";
 import { about, bare, callOf, cellLabel, stateOf, subject, withNames } from "./naming.js";
@@ -116,4 +116,31 @@ export function objectionBox(company, objections, title = "", names = false) {
     title && h("p", { class: "admonition-title" }, title),
     lines,
   );
+}
+
+/** The latest steps, the last first. It stays on the page, so that only a new line is laid out. */
+export class Story {
+  constructor() {
+    this.list = h("ol", { class: "story latest", reversed: true });
+    /** @type {Map<Step, HTMLElement>} */
+    this.lines = new Map();
+    this.names = "";
+  }
+
+  /** `number` is that of the last. @param {Company} company @param {Step[]} steps @param {number} number */
+  view(company, steps, number) {
+    const names = JSON.stringify(company.names);
+    const [first] = this.lines.keys();
+    // Lines are only ever added at the top.
+    const isStale = names !== this.names || steps.indexOf(first) > 0;
+    for (const [step, line] of this.lines)
+      if ((isStale || !steps.includes(step)) && this.lines.delete(step)) line.remove();
+    for (const step of steps.filter((each) => !this.lines.has(each))) {
+      const line = stepLine(company, step);
+      this.lines.set(step, line);
+      this.list.prepend(line);
+    }
+    [this.names, this.list.start] = [names, number];
+    return steps.length > 0 && lasting(this.list);
+  }
 }
