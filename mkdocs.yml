@@ -40,6 +40,7 @@ nav:
       - simulating.md
       - odds.md
       - books.md
+      - play.md
       - translating.md
       - export.md
   - Reference:

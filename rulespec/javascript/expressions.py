@@ -21,7 +21,7 @@ from rulespec.ir.faultless import cannot_fault
 from rulespec.ir.staging import staged
 from rulespec.ir.types import ListType, Scalar, Type, Value
 from rulespec.javascript.script import SAFE, Code, Script, literal
-from rulespec.language import named, words_of
+from rulespec.language import Language, named, speaking, words_of
 from rulespec.text import narration
 
 Env = Mapping[c.Local | c.Slot, str]
@@ -128,7 +128,9 @@ class Expressions:
         return self.script.constant([numeric(value) for value in values])
 
     def site(self, site: c.Site) -> Code:
-        fields = {"kind": site.kind, "text": site.text, "types": list(map(self.type, site.detail_types))}
+        # A fault is told in the author's own names, which need no translation.
+        with speaking(Language()):
+            fields = {"kind": site.kind, "text": site.text, "types": list(map(self.type, site.detail_types))}
         return self.script.constant(fields | {"where": f"{site.owner}, {narration.where(site.place)}"})
 
     def test(self, expr: c.Expr, env: Env, frame: Frame) -> str:

@@ -9,6 +9,8 @@ CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", 
 SCREEN = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 # A page's dice are the browser's own, so a test gives it some that are always the same.
 SEEDED = "let lot = 7; Math.random = () => (lot = (lot * 48271) % 2147483647) / 2147483647;"
+# The page keeps a change just after the next frame.
+SETTLED = "new Promise(done => requestAnimationFrame(() => setTimeout(done, 10)))"
 _MIDDLE = """([selector, place]) => {
     const found = [...document.querySelectorAll(selector)].at(place);
     found?.scrollIntoView({block: "nearest"});
@@ -82,4 +84,4 @@ class Phone:
         chooser.value.set_files(path)
 
     def store(self):
-        return self.page.evaluate("({...localStorage})")
+        return self.page.evaluate(f"{SETTLED}.then(() => ({{...localStorage}}))")

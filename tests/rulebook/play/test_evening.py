@@ -1,6 +1,7 @@
 """Keeping score on sheets, held to whole evenings that the interpreter plays roll by roll."""
 
 import json
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -307,4 +308,16 @@ def test_a_browser_that_keeps_nothing_says_so(site, phone):
     )
     tab.page.reload()
     tab.tap_square(2, 2)
-    assert "not keeping your game" in tab.text(".objection") and tab.has(".story")
+    tab.shows("not keeping your game", ".objection")
+    assert tab.has(".story")
+
+
+def test_an_evening_of_format_1_opens_whole(site, phone):
+    """These two files never change."""
+    saved = Path(__file__).with_name("saved")
+    tab = phone(site(saved / "friday.rules")[0])
+    tab.press("Keep score")
+    tab.load(saved / "friday.json")
+    tab.shows("Results")
+    prizes = {"Winner": "Ann", "Most Bunkos": "Ann", "Most baby Bunkos": "Fay", "Wins the lottery": "Dee"}
+    assert terms(tab, ".prizes") == prizes

@@ -34,7 +34,6 @@ PLAY = """count => {
         if (next?.matches("button")) next.click();
         else if (next) tap(next);
     }
-    return localStorage.getItem(Object.keys(localStorage).find(key => / game 1$/.test(key)));
 }"""
 
 
@@ -72,9 +71,12 @@ def test_each_loads_and_plays(part, site, phone, tmp_path):
         rules = rulespec.load(path)
         script = page.script(rules, untried(rules), Page("index.md", "", "", ()))
         (tmp_path / "site" / "game.js").write_text(script, encoding="utf-8")
+        tab.store()
         tab.page.evaluate("localStorage.clear()")
         tab.page.reload()
-        trace = json.loads(tab.page.evaluate(PLAY, 25)) | {"game": str(path)}
+        tab.page.evaluate(PLAY, 25)
+        (kept,) = (text for key, text in tab.store().items() if key.endswith(" game 1"))
+        trace = json.loads(kept) | {"game": str(path)}
         session = rulespec.replay(trace)
         assert session.steps >= 6 or session.finished, path
         assert not tab.has(".flaws, .failure"), (path, tab.text())

@@ -54,6 +54,8 @@ export class Board {
   constructor() {
     this.drawn = svgOf("<svg><g></g><g></g><g></g></svg>");
     this.frame = h("div", { class: "frame" }, this.drawn);
+    this.key = h("p", { class: "caption" });
+    this.explained = "";
     /** @type {Shape[]} */
     this.shapes = [];
     /** @type {Marks | undefined} */
@@ -131,24 +133,30 @@ export class Board {
     }
     if (isEnlarged) frame.tabIndex = 0;
     else frame.removeAttribute("tabindex");
-    return h("div", { class: "board" }, lasting(frame), key(game.style, shapes));
+    const explained = grouped(
+      shapes.filter(({ key }) => key),
+      ({ key }) => key,
+    );
+    const entries = [...explained.values()].map(([shape]) => ({
+      ...shape,
+      x: 0,
+      y: 0,
+      width: 1,
+      height: 1,
+      to_x: 1,
+      to_y: 0,
+      text: "",
+      alt: "",
+    }));
+    if (this.explained !== (this.explained = JSON.stringify(entries))) {
+      this.key.replaceChildren(...entries.map((shape) => keyEntry(game.style, shape)));
+    }
+    return h("div", { class: "board" }, lasting(frame), lasting(this.key));
   }
 }
 
-/** @param {Style} style @param {Shape[]} shapes */
-function key(style, shapes) {
-  const explained = grouped(
-    shapes.filter((shape) => shape.key),
-    (shape) => shape.key,
-  );
-  const entries = [...explained].map(([words, [shape]]) => {
-    const alone = { ...shape, x: 0, y: 0, width: 1, height: 1, to_x: 1, to_y: 0, text: "" };
-    return h(
-      "span",
-      { class: "entry" },
-      h("span", { "aria-hidden": "true" }, svgOf(svg(style, [alone], ""))),
-      ` ${words}`,
-    );
-  });
-  return entries.length > 0 && h("p", { class: "caption" }, entries);
+/** @param {Style} style @param {Shape} shape */
+function keyEntry(style, shape) {
+  const swatch = h("span", { "aria-hidden": "true" }, svgOf(svg(style, [shape], "")));
+  return h("span", { class: "entry" }, swatch, ` ${shape.key}`);
 }

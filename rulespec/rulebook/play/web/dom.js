@@ -132,12 +132,7 @@ function patch(old, wanted) {
   next.forEach((node, place) => {
     const there = had[place]?.parentNode === old ? had[place] : undefined;
     if (there && there === lastingOnes.get(node)) return;
-    if (
-      there instanceof Element &&
-      node instanceof Element &&
-      !node.matches(WHOLE) &&
-      there.cloneNode().isEqualNode(node.cloneNode())
-    ) {
+    if (there instanceof Element && node instanceof Element && !node.matches(WHOLE) && alike(there, node)) {
       if (clicks.has(node)) clicks.set(there, /** @type {Function} */ (clicks.get(node)));
       patch(there, node);
     } else if (!there) old.insertBefore(whole(node), old.childNodes[place] ?? null);
@@ -161,4 +156,14 @@ export function redraw(root, content) {
   const next = wanted || same || (key && heirs.find(Boolean));
   if (next instanceof HTMLElement && next !== document.activeElement) next.focus({ preventScroll: true });
   wanted?.scrollIntoView({ block: wanted.getAttribute("data-focus") === "top" ? "start" : "nearest" });
+}
+
+/** Whether two elements differ in no more than their children. @param {Element} a @param {Element} b */
+function alike(a, b) {
+  const names = a.getAttributeNames();
+  return (
+    a.tagName === b.tagName &&
+    names.length === b.getAttributeNames().length &&
+    names.every((name) => a.getAttribute(name) === b.getAttribute(name))
+  );
 }

@@ -25,6 +25,9 @@ export class Keeper {
       if (file) this.load(await file.text().catch(() => ""), file.name);
       this.picker.value = "";
     });
+    this.isDue = false;
+    addEventListener("pagehide", () => this.write());
+    document.addEventListener("visibilitychange", () => this.write());
     // Another tab of the same book has played on.
     addEventListener("storage", ({ key }) => {
       if (key !== this.slot.key) return;
@@ -34,8 +37,19 @@ export class Keeper {
     });
   }
 
+  /** It is written once the page has answered, or at once if the page is about to go. */
   keep() {
+    this.isDue = true;
+    requestAnimationFrame(() => setTimeout(() => this.write()));
+    if (document.hidden) this.write();
+  }
+
+  write() {
+    if (!this.isDue) return;
+    const wasKept = this.slot.isKept;
+    this.isDue = false;
     this.slot.keep(saveText(this.kept));
+    if (wasKept !== this.slot.isKept) this.redraw();
   }
 
   /** The one before can be brought back. @param {T} other */

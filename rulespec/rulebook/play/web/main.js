@@ -3,6 +3,7 @@
 import { SUPPORT } from "../../../javascript/engine/support.js";
 import { button, h, redraw } from "./dom.js";
 import { say, speakAs } from "./language.js";
+import { rehearse } from "./rehearsal.js";
 import { Scorer } from "./scorer.js";
 import { remember, remembered } from "./storage.js";
 import { Table } from "./table.js";
@@ -81,3 +82,4 @@ if (example) {
   show("dispute");
   /** @type {Table} */ (tab("dispute")).openExample(example);
 } else page.redraw();
+setTimeout(rehearse, 50, book.editions[0]);

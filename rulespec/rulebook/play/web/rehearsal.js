@@ -1,0 +1,27 @@
+// Plays a little of a game that nobody sees, so that the browser has compiled the code before the first tap.
+
+import { goesOn } from "../../../javascript/engine/machine.js";
+import { Hand } from "./hand.js";
+import { moveList } from "./moves.js";
+import { Play } from "./play.js";
+import { stepLine } from "./telling.js";
+
+const MOST_STEPS = 12;
+const MOST_MILLISECONDS = 150;
+
+/** @param {Edition} edition */
+export function rehearse(edition) {
+  const [began, play] = [performance.now(), Play.begin(edition)];
+  while (
+    goesOn(play.situation) &&
+    play.steps.length < MOST_STEPS &&
+    performance.now() - began < MOST_MILLISECONDS
+  ) {
+    const { state, situation } = play;
+    for (const picture of edition.game.pictures)
+      new Hand(edition, picture, state, situation.enabled).marks(play.last.before);
+    moveList(play, state, situation.enabled.slice(0, 1), () => {});
+    play.auto();
+    stepLine(play, play.last);
+  }
+}
