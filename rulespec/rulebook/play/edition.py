@@ -41,7 +41,7 @@ class Edition:
 
     def data(self) -> Data:
         rules, emitter, game, seats = self.rules, self.emitter, self.rules.game, self.players.type
-        movers = [move.by for move in game.moves if move.by and not traversal.free_locals(move.by.body)]
+        mover = self.players.mover()
         draws = traversal.effects(
             *(action.procedure for action in (game.setup, *game.actions.values()))
         ).draws
@@ -50,7 +50,7 @@ class Edition:
             "header": json_value(identity.header(rules)),
             "mark": json_value(identity.mark(rules)),
             "players": seats and emitter.type(seats),
-            "mover": emitter.expression(movers[0].body) if movers else None,
+            "mover": mover and emitter.expression(mover),
             "actions": [
                 emitter.script.constant(self._action(a)) for a in (game.setup, *game.actions.values())
             ],

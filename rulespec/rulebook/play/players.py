@@ -32,6 +32,17 @@ class Players:
     def are(self, type_: Type) -> bool:
         return self.type is not None and type_ == self.type and type_.title == self.type.title
 
+    def mover(self) -> c.Expr | None:
+        """Whose turn it is: a move's `by` or, with no moves, the one state that is a player and changes."""
+        game = self._game
+        if game.moves:
+            return next(
+                (m.by.body for m in game.moves if m.by and not traversal.free_locals(m.by.body)), None
+            )
+        written = traversal.effects(*(rule.procedure for rule in game.rules)).writes
+        turns = [variable for variable in written if not variable.indexes and self.are(variable.type)]
+        return c.Read(turns[0], (), False, turns[0].type) if len(turns) == 1 else None
+
     def held_by(self, variable: c.Variable) -> bool:
         """Also state such as `holder: 0..players`, if the rules compare it with a player."""
         own, seats = variable.type, self.type

@@ -29,7 +29,7 @@ PLAY = """count => {
         mark.dispatchEvent(new MouseEvent("click", where));
     };
     for (let n = 0; n < count; n++) {
-        const found = [".next button", ".target", ".ready"].map(each => document.querySelector(each));
+        const found = [".next .moves button", ".next .listed button", ".target", ".ready"].map(each => document.querySelector(each));
         const next = found.find(Boolean);
         if (next?.matches("button")) next.click();
         else if (next) tap(next);

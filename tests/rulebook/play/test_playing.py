@@ -206,8 +206,9 @@ def test_real_dice_are_entered_and_only_those_that_count(site, phone, tmp_path):
     tab.press("Enter")
     assert tab.text(".wrong") == "Say how every die fell."
     enter(6, 6, 1, 6, 2)
-    tab.box("Throw again").select_option(label="Throw again (3, 5)")
-    tab.tap('[data-key="go throw_again"]')
+    for die in ("3", "5"):
+        tab.box(die).check()
+    tab.press("Throw again")
     enter(6, 6)
     tab.box("Fill").select_option(label="Ann scores 50 for yacht.")
     tab.tap('[data-key="go fill"]')

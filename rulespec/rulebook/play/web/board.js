@@ -44,7 +44,12 @@ function overlay({ ready, chosen, targets, picked, trails }, pieces, ink) {
     return kind ? tag("circle", { class: kind, cx: x, cy: y, r: radius * 1.15 + 2 }) : "";
   });
   const arrows = trails.map(({ from, to }) => arrow(centre(from), centre(to), ink, true));
-  return [...arrows, ...boxes("target", targets), ...boxes("picked", picked), ...rings].join("");
+  return [
+    ...arrows,
+    ...boxes(chosen ? "target onto" : "target", targets),
+    ...boxes("picked", picked),
+    ...rings,
+  ].join("");
 }
 
 /**

@@ -33,7 +33,16 @@ function labels(company, state, instances) {
  */
 export function moveList(company, state, instances, make) {
   return [...grouped(instances, ({ action }) => action)].map(([action, own]) => {
-    if (own.length > MOST_LISTED) return moveForm(company, [action], own[0], say("Move"), make);
+    const picksSeveral =
+      action.parameters.some(({ type }) => type.kind === "set") && own.length > MOST_BUTTONS;
+    if (own.length > MOST_LISTED || picksSeveral)
+      return moveForm(
+        company,
+        [action],
+        picksSeveral ? undefined : own[0],
+        about(company.edition, action).label,
+        make,
+      );
     const words = labels(company, state, own);
     if (instances.length <= MOST_BUTTONS || own.length === 1) {
       const buttons = own.map((each, place) =>
@@ -103,7 +112,7 @@ export function moveForm(company, actions, filled, verb, asked) {
   fill();
   return form(
     submit,
-    h("label", { class: "field" }, h("span", {}, say("What is done")), which),
+    actions.length > 1 && h("label", { class: "field" }, h("span", {}, say("What is done")), which),
     parts,
     problem,
     h("p", {}, submitButton("ask", verb)),

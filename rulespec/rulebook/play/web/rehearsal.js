@@ -1,6 +1,7 @@
 // Plays a little of a game that nobody sees, so that the browser has compiled the code before the first tap.
 
-import { goesOn } from "../../../javascript/engine/machine.js";
+import { firstChance, lengthOf } from "../../../javascript/engine/chance.js";
+import { goesOn, take } from "../../../javascript/engine/machine.js";
 import { Hand } from "./hand.js";
 import { moveList } from "./moves.js";
 import { Play } from "./play.js";
@@ -11,7 +12,7 @@ const MOST_MILLISECONDS = 150;
 
 /** @param {Edition} edition */
 export function rehearse(edition) {
-  const [began, play] = [performance.now(), Play.begin(edition)];
+  const [began, play] = [performance.now(), Play.begin(edition, true)];
   while (
     goesOn(play.situation) &&
     play.steps.length < MOST_STEPS &&
@@ -21,7 +22,15 @@ export function rehearse(edition) {
     for (const picture of edition.game.pictures)
       new Hand(edition, picture, state, situation.enabled).marks(play.last.before);
     moveList(play, state, situation.enabled.slice(0, 1), () => {});
-    play.auto();
+    play.record(take(state, situation.enabled[0], inTurn(play.steps.length)));
     stepLine(play, play.last);
   }
+}
+
+/** Dice that show their faces in turn. @param {number} from @returns {Chance} */
+function inTurn(from) {
+  return (draw, fitting) => {
+    if (draw.kind !== "roll") return firstChance(draw, fitting);
+    return Array.from({ length: lengthOf(draw) }, (_, die) => draw.values[(from + die) % draw.values.length]);
+  };
 }

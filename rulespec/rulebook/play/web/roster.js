@@ -38,7 +38,7 @@ export function roster({ edition, names, seats }, typed, seated) {
     const kind =
       seats &&
       seated &&
-      edition.game.moves.length > 0 &&
+      (edition.game.moves.length > 0 || edition.mover) &&
       select(`seat ${seat}`, kinds, seats[seat] ?? "", (chosen) => {
         while (seats.length < seat) seats.push("");
         seats[seat] = chosen;
