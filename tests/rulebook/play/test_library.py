@@ -18,6 +18,7 @@ from rulespec.rulebook.play import identity, page
 from rulespec.rulebook.play.players import Players
 from rulespec.rulebook.play.tallies import Tallies
 from tests.rulebook.conftest import untried
+from tests.rulebook.play.phone import SEEDED
 
 MORE = sorted(Path(os.environ["RULESPEC_MORE"]).rglob("*.rules")) if "RULESPEC_MORE" in os.environ else []
 FILES = MORE or list(library().values())
@@ -29,8 +30,9 @@ PLAY = """count => {
         mark.dispatchEvent(new MouseEvent("click", where));
     };
     for (let n = 0; n < count; n++) {
-        const found = [".next .moves button", ".next .listed button", ".target", ".ready"].map(each => document.querySelector(each));
-        const next = found.find(Boolean);
+        const ways = [".next .moves button", ".target", ".ready", ".next form button"];
+        const next = ways.map(each => document.querySelector(each)).find(Boolean);
+        document.querySelectorAll(".next [type=checkbox]")[n % 5]?.click();
         if (next?.matches("button")) next.click();
         else if (next) tap(next);
     }
@@ -67,6 +69,7 @@ def scored(rules, seed):
 def test_each_loads_and_plays(part, site, phone, tmp_path):
     shutil.copytree(Path(site("craps")[0].removeprefix("file://")).parent, tmp_path / "site")
     tab = phone((tmp_path / "site" / "play.html").as_uri())
+    tab.page.add_init_script(SEEDED)
     for path in FILES[part::4]:
         rules = rulespec.load(path)
         script = page.script(rules, untried(rules), Page("index.md", "", "", ()))
