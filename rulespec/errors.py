@@ -87,6 +87,21 @@ def error(
     return RulesError(Problem(code, message, place, hint, tuple(also)))
 
 
+def unexpected(failure: Exception) -> list[Problem]:
+    """What to say of any exception but a `RulesError`."""
+    match failure:
+        case MemoryError():
+            return [
+                Problem("out-of-memory", "there is not enough memory for this", hint="try a smaller game")
+            ]
+        case OSError():
+            about = f"{failure.filename}: " if failure.filename else ""
+            return [Problem("system-error", f"the system refused: {about}{failure.strerror or failure}")]
+    cause = " ".join(f"{type(failure).__name__}: {failure}".split())[:200]
+    hint = "this is a flaw in rulespec, not in your rules; set RULESPEC_DEBUG=1 to see where it is"
+    return [Problem("internal-error", f"rulespec could not go on ({cause})", hint=hint)]
+
+
 def closest(word: str, known: Iterable[str]) -> str:
     """The known word that is most like this one, or nothing if none is close."""
     import difflib

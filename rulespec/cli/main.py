@@ -12,13 +12,14 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from rulespec.cli import console, streams
-from rulespec.errors import Problem, RulesError, did_you_mean, error
+from rulespec.errors import RulesError, did_you_mean, error, unexpected
 from rulespec.interrupts import INTERRUPTED, STOPPED, Watch
 from rulespec.limits import make_room
 from rulespec.version import VERSION
 
 # Each command's module in this package, and its line of help.
 COMMANDS = {
+    "ui": ("ui", "open the workbench: choose, write, check, compare and publish in a browser"),
     "check": ("check", "run the examples, test and prove"),
     "play": ("play", "play at the terminal, or watch"),
     "replay": ("replay", "show a saved trace step by step"),
@@ -68,7 +69,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "_ARGCOMPLETE" in os.environ:
         importlib.import_module("rulespec.cli.completion").answer(build_parser)
     words = list(sys.argv[1:] if argv is None else argv)
-    with streams.sturdy(endless="--watch" in words or "--serve" in words):
+    with streams.sturdy(endless="--watch" in words or "--serve" in words or words[:1] == ["ui"]):
         watch = Watch()
         try:
             try:
@@ -100,7 +101,7 @@ def _outcome(words: list[str], watch: Watch) -> int:
             return 0
         if os.environ.get("RULESPEC_DEBUG") and not isinstance(failure, RulesError):
             raise
-        problems = _problems(failure)
+        problems = failure.problems if isinstance(failure, RulesError) else unexpected(failure)
     # By now the exception has let go of whatever filled the memory.
     with contextlib.suppress(OSError):
         console.refuse(problems, as_json="--json" in words)
@@ -125,19 +126,3 @@ def _no_command(words: list[str]) -> RulesError:
     if words[0].endswith(".rules"):
         hint = f"try `rulespec check {words[0]}`"
     return error("usage", f"there is no command `{words[0]}`", hint=did_you_mean(words[0], COMMANDS) or hint)
-
-
-def _problems(failure: Exception) -> Sequence[Problem]:
-    match failure:
-        case RulesError():
-            return failure.problems
-        case MemoryError():
-            return [
-                Problem("out-of-memory", "there is not enough memory for this", hint="try a smaller game")
-            ]
-        case OSError():
-            about = f"{failure.filename}: " if failure.filename else ""
-            return [Problem("system-error", f"the system refused: {about}{failure.strerror or failure}")]
-    cause = " ".join(f"{type(failure).__name__}: {failure}".split())[:200]
-    hint = "this is a flaw in rulespec, not in your rules; set RULESPEC_DEBUG=1 to see where it is"
-    return [Problem("internal-error", f"rulespec could not go on ({cause})", hint=hint)]

@@ -39,7 +39,7 @@ class Buffers:
         return _mended(self.read(path), str(path))
 
     def but(self, path: Path, text: str) -> Buffers:
-        return Buffers({**self.texts, path.resolve(): text})
+        return replace(self, texts={**self.texts, path.resolve(): text})
 
 
 class Analysis:

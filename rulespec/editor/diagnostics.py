@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from rulespec.editor.analysis import Analysis
@@ -52,17 +53,19 @@ def _problem(finding: Finding, analysis: Analysis) -> Problem:
     parts = [f"`{finding.name}` {verb}. {finding.words}".strip()]
     parts += ["\n".join(["One way it happens:", *story])] if story else []
     parts += [finding.message] if finding.message else []
-    also = tuple((place, "this line has a part in it") for place in _mentioned(finding.message, analysis))
+    also = tuple(
+        (place, "this line has a part in it")
+        for place in mentioned(finding.message, analysis.path, analysis.rows)
+    )
     return Problem(finding.name, "\n\n".join(parts), finding.place, also=also)
 
 
-def _mentioned(message: str, analysis: Analysis) -> list[Place]:
+def mentioned(message: str, path: Path, rows: Sequence[str]) -> list[Place]:
     """The lines of the open file that a message names."""
-    rows = analysis.rows
-    pattern = rf"(?<![\w.-]){re.escape(analysis.path.name)}:([0-9]+)"
+    pattern = rf"(?<![\w.-]){re.escape(path.name)}:([0-9]+)"
     numbers = [n for n in dict.fromkeys(map(int, re.findall(pattern, message))) if 0 < n <= len(rows)]
     return [
-        Place(str(analysis.path), n, len(row) - len(row.lstrip()) + 1, n, len(row.rstrip()) + 1)
+        Place(str(path), n, len(row) - len(row.lstrip()) + 1, n, len(row.rstrip()) + 1)
         for n in numbers
         for row in [rows[n - 1]]
     ]

@@ -82,7 +82,7 @@ def save_beside(path: Path, trace: dict[str, object]) -> Path:
     return path
 
 
-def create(path: Path, text: str) -> None:
+def create(path: Path, text: str | bytes) -> None:
     """Only a new file. Opening it so leaves no moment in which another's file could be lost."""
     with saving(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -94,7 +94,7 @@ def create(path: Path, text: str) -> None:
             ) from None
         try:
             with stream:
-                stream.write(text.encode())
+                stream.write(text.encode() if isinstance(text, str) else text)
         except OSError:
             path.unlink()
             raise

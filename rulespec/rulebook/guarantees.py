@@ -75,6 +75,25 @@ def _in_the_authors_words(rules: Rules, argument: str) -> str:
     return " ".join(rules.words(used[0].prose)) if used else ""
 
 
+def promise_words(rules: Rules, finding: Finding) -> str:
+    if finding.kind == "builtin":
+        return say(_BUILT_IN[finding.name])
+    name = quoted(terms.declared(rules, finding.name))
+    if finding.kind == "example":
+        return say("The example {name} plays out as written.", name=name)
+    said = passages.split(rules, rules.stack.named[finding.name].prose)[0]
+    return said or say("The promise called {name}.", name=name)
+
+
+def verdict_words(finding: Finding) -> tuple[str, str]:
+    """Its word and what that means. A book has no use for the last two."""
+    others = {
+        "passes": ("Passes", ""),
+        "changed": ("Changed", "Your rules have changed this, so the book leaves it out."),
+    }
+    return (_VERDICTS | others)[finding.label]
+
+
 def guarantees(rules: Rules, report: Report, played: Played) -> list[Block]:
     """The game's own claims, then the checks that every game gets, then any example that fails."""
     rows: list[tuple[Line, Line]] = []
@@ -83,24 +102,12 @@ def guarantees(rules: Rules, report: Report, played: Played) -> list[Block]:
     shown = [finding for finding in report if _is_news(rules, finding)]
     caveat = say("until play stops") if any(finding.until_play_stops for finding in shown) else ""
     for finding in sorted(shown, key=lambda finding: order.index(finding.kind)):
-        words: Line
-        if finding.kind == "builtin":
-            why = _about_ending(rules, finding, played) if finding.name == "no_dead_end" else ()
-            words = (say(_BUILT_IN[finding.name]), *map(Faint, filter(None, [" ".join(why)])))
-        elif finding.kind == "example":
-            words = (
-                say(
-                    "The example {name} plays out as written.",
-                    name=quoted(terms.declared(rules, finding.name)),
-                ),
-            )
-        else:
+        words: Line = (promise_words(rules, finding),)
+        if finding.name == "no_dead_end":
+            words += tuple(map(Faint, filter(None, [" ".join(_about_ending(rules, finding, played))])))
+        elif finding.kind not in ("builtin", "example"):
             entry = rules.stack.named[finding.name]
-            said, own = passages.split(rules, entry.prose)
-            rulings += [passages.Passage(entry.worded_by, block) for block in own]
-            words = (
-                said or say("The promise called {name}.", name=quoted(terms.declared(rules, entry.key))),
-            )
+            rulings += [passages.Passage(entry.worded_by, x) for x in passages.split(rules, entry.prose)[1]]
             words += (Faint(passages.label(entry.origin)),) if entry.origin.parents else ()
         rows.append(
             (words, (Strong(say(_VERDICTS[finding.label][0])), *[Faint(caveat)] * finding.until_play_stops))

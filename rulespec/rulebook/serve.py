@@ -5,11 +5,14 @@ from __future__ import annotations
 import contextlib
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import TypeVar
 
 from rulespec.errors import error
+
+S = TypeVar("S", bound=ThreadingHTTPServer)
 
 HOST = "127.0.0.1"
 _EDITION = "/.edition"
@@ -71,14 +74,22 @@ class _Handler(SimpleHTTPRequestHandler):
         """The terminal is for the author's errors."""
 
 
+def serving(site: Path, port: int) -> contextlib.AbstractContextManager[Server]:
+    return running(lambda free: Server(site, free), [port])
+
+
 @contextlib.contextmanager
-def serving(site: Path, port: int) -> Iterator[Server]:
-    try:
-        server = Server(site, port)
-    except (OSError, OverflowError) as failure:
-        reason = getattr(failure, "strerror", None) or failure
+def running(make: Callable[[int], S], ports: Sequence[int]) -> Iterator[S]:
+    """A server on the first of the `ports` that can be had."""
+    for port in ports:
+        try:
+            server = make(port)
+            break
+        except (OSError, OverflowError) as failure:
+            reason = getattr(failure, "strerror", None) or failure
+    else:
         hint = "choose another with `--port`, or any free one with `--port 0`"
-        raise error("cannot-serve", f"cannot serve on port {port}: {reason}", hint=hint) from None
+        raise error("cannot-serve", f"cannot serve on port {port}: {reason}", hint=hint)
     with server:
         threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         try:

@@ -67,6 +67,23 @@ def as_example(
     return "\n".join([*head, f"example {_free_name(rules, name)}:", *body]) + "\n"
 
 
+def as_regression(
+    rules: Program, steps: Sequence[Step], check: str, spelling: Mapping[str, str | None], states: bool = True
+) -> str:
+    """A play that breaks a check, as it should go: with any step that faults, and expecting what is promised.
+
+    So it passes once the rules are mended, if its steps are still legal. Unless it `states` an invariant, it
+    only takes the steps.
+    """
+    writer = _Writer(rules, spelling)
+    lines = [*writer.settings(), *writer.givens(steps[0]), *map(writer.do, steps[1:])]
+    if states and check in rules.names("invariant", "note"):
+        lines.append(f"expect {rules.phrase(check).text}")
+    head = [f"# This play broke `{check}`. A line that starts with `>` here would tell it in the book."]
+    body = [f"    {line}" for line in lines or ["expect true"]]
+    return "\n".join([*head, f"example {_free_name(rules, check, 'the_case_of_')}:", *body]) + "\n"
+
+
 class _Writer:
     def __init__(self, rules: Program, spelling: Mapping[str, str | None]) -> None:
         self.rules = rules
@@ -144,9 +161,9 @@ def _setup_state(step: Step, when: str) -> c.State:
     return step.after
 
 
-def _free_name(rules: Program, wanted: str) -> str:
+def _free_name(rules: Program, wanted: str, first: str = "replay_") -> str:
     """A name that nothing in the rules has. A trace is often named after a check, hence the first word."""
-    stem = "replay_" + "".join(letter if f"a{letter}".isidentifier() else "_" for letter in wanted)
+    stem = first + "".join(letter if f"a{letter}".isidentifier() else "_" for letter in wanted)
     taken = {word for source in rules.sources for word in re.findall(r"[^\s:,()]+", source.text)}
     names = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
     return next(name for name in names if name not in taken)

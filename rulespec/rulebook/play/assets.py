@@ -19,6 +19,11 @@ def files() -> dict[str, bytes]:
     return {"play.js": f"{bundle(_WEB / 'main.js')};\n".encode(), "play.css": style.encode()}
 
 
+def viewer() -> bytes:
+    """The script of a page that only steps through one play."""
+    return f"{bundle(_WEB / 'viewer.js')};\n".encode()
+
+
 @functools.cache
 def messages() -> tuple[str, ...]:
     texts = (path.read_text(encoding="utf-8") for path in modules(_WEB / "main.js"))

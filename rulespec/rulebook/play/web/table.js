@@ -19,9 +19,10 @@ import { stepWords, Story } from "./telling.js";
 
 /** Milliseconds between the computer's steps. */
 const PACES = { slow: 1600, steady: 700, quick: 30 };
+const MOST_ANNOUNCED = 5;
 
 /**
- * @typedef {{redraw: () => void, announce: (words: string) => void, isShown: (tab: object) => boolean}} Page
+ * @typedef {{redraw: () => void, announce: (words: string) => void, isShown: (tab: object) => boolean, isViewer?: boolean}} Page
  */
 
 /** In a `dispute` nothing happens by itself, and the position can be changed by hand. */
@@ -124,7 +125,7 @@ export class Table {
     this.keeper.keep();
     this.page.announce(
       play.steps
-        .slice(known)
+        .slice(Math.max(known, play.steps.length - MOST_ANNOUNCED))
         .map((step) => stepWords(play, step))
         .join(" "),
     );
@@ -212,6 +213,12 @@ export class Table {
       do play.redo();
       while (this.purpose !== "dispute" && play.future.length && !play.isOpen);
       this.isPaused = play.future.length > 0;
+    });
+  }
+
+  redoAll() {
+    this.change(() => {
+      while (this.play.future.length) this.play.redo();
     });
   }
 

@@ -51,8 +51,7 @@ export function tableView(table) {
     fold(`${purpose} players`, say("Players and dice"), () => company(table), purpose === "score" && isNew);
   const isIntroduced = purpose === "score" && isNew;
   return [
-    keeper.warnings(),
-    purpose === "dispute" && examples(table),
+    !table.page.isViewer && [keeper.warnings(), purpose === "dispute" && examples(table)],
     isIntroduced && players,
     h(
       "div",
@@ -76,7 +75,7 @@ export function tableView(table) {
             );
           }),
         numbers,
-        keeper.controls(() => table.fresh(play)),
+        !table.page.isViewer && keeper.controls(() => table.fresh(play)),
       ),
     ),
   ];
@@ -198,6 +197,7 @@ function tools(table, isDrawn) {
     button("undo", say("Undo"), () => table.undo(), { disabled: play.steps.length < 2 }),
     play.future.length > 0 &&
       button("redo", isDispute ? say("Next step") : say("Redo"), () => table.redo(), { isChief: isDispute }),
+    isDispute && play.future.length > 1 && button("redo all", say("Last step"), () => table.redoAll()),
     isDispute && isDrawn && toggle("isPlacing", say("Place pieces")),
     isDrawn && table.boards.some(({ isLarge }) => isLarge) && toggle("isEnlarged", say("Larger board")),
     canAskSetup && button("setup", say("Enter the real setup"), () => table.askSetup()),

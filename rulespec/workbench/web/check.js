@@ -1,0 +1,178 @@
+// Step 3: the verdicts on the present text, and the play that shows a flaw.
+
+import { button, fold, h, lasting } from "../../rulebook/play/web/dom.js";
+import { busy, failure, Frame, marked, notReady, problemList } from "./parts.js";
+
+/** Every check, settled or not. @param {import("./server.js").Work} work @returns {Bench.Finding[]} */
+function findings({ news }) {
+  const rows = [
+    ...news.flatMap(({ checks = [] }) => checks),
+    ...news.flatMap(({ finding }) => finding ?? []),
+  ];
+  return [...new Map(rows.map((row) => [row.name, row])).values()];
+}
+
+/** The state of the checks in a few words, and a class for it. @param {import("./file.js").OpenFile} file */
+export function standing({ analysis, works: { check } }) {
+  const count = (/** @type {string} */ wanted) =>
+    findings(check).filter(({ verdict }) => verdict === wanted).length;
+  if (analysis?.loads === false) return ["fails", "has a mistake"];
+  if (count("fails")) return ["fails", `${count("fails")} ${count("fails") > 1 ? "fail" : "fails"}`];
+  if (!check.isDone) return ["waiting", "checking…"];
+  if (check.failure) return ["open", "not checked"];
+  if (count("open")) return ["open", `${count("open")} open`];
+  return count("tested") ? ["tested", "no flaw found"] : ["holds", "all hold"];
+}
+
+export class Check {
+  /** @param {import("./desk.js").Desk} desk */
+  constructor(desk) {
+    this.desk = desk;
+    this.frame = new Frame("The play, step by step");
+    /** The address of the play that is open. It names its run, so it never outlasts its text. */
+    this.watched = "";
+  }
+
+  /** @param {Bench.Finding} finding */
+  async keep({ play }) {
+    const { file } = this.desk;
+    const line = file.text.replace(/\n+$/, "").split("\n").length + 2;
+    if (!(await file.edit("keep_example", { job: file.works.check.job, play }))) return;
+    file.notice = `The play is now an example, at line ${line}. It is tried again after every change.`;
+    this.desk.redraw();
+  }
+
+  view() {
+    const { desk } = this;
+    const { check } = desk.file.works;
+    const waiting = notReady(desk, "checked");
+    if (waiting) return [h("h2", {}, "Verdicts"), waiting];
+    check.want(desk.file.draft);
+    const all = findings(check);
+    const of = (/** @type {string[]} */ ...verdicts) =>
+      all.filter(({ verdict }) => verdicts.includes(verdict));
+    const isAside = (/** @type {Bench.Finding} */ { kind }) => kind === "example" || kind === "note";
+    const [promises, asides] = [false, true].map((aside) =>
+      of("", "holds", "tested", "changed").filter((each) => isAside(each) === aside),
+    );
+    const changed = asides.filter(({ verdict }) => verdict === "changed").length;
+    const key = new Map(
+      all.filter(({ verdict, meaning }) => verdict && meaning).map(({ word, meaning }) => [word, meaning]),
+    );
+    const { warnings = [], seconds = 0 } = check.latest("warnings") ?? {};
+    return h(
+      "div",
+      { class: "single" },
+      h("h2", {}, "Verdicts"),
+      failure(check),
+      check.isDone
+        ? !check.failure &&
+            h(
+              "p",
+              { role: "status" },
+              `All ${all.length} checks were made on your present text, in ${seconds.toFixed(1)} s.`,
+            )
+        : busy(
+            all.length
+              ? `Checking: ${all.length - of("").length} of ${all.length} are settled.`
+              : "Starting the checks…",
+          ),
+      h(
+        "div",
+        {},
+        [...of("fails"), ...of("open")].map((finding) => this.trouble(finding)),
+      ),
+      problemList(warnings, desk.goTo),
+      h(
+        "ul",
+        { class: "verdicts" },
+        promises.map((finding) => this.row(finding)),
+      ),
+      asides.length > 0 &&
+        fold(
+          "asides",
+          `Worked examples and sentences of the book: ${asides.length}${changed ? `, of which ${changed} changed` : ""}`,
+          () =>
+            h(
+              "ul",
+              { class: "verdicts" },
+              asides.map((finding) => this.row(finding)),
+            ),
+        ),
+      h(
+        "p",
+        { class: "note" },
+        [...key].map(([word, meaning]) => [h("b", {}, `${word}: `), `${meaning} `]),
+      ),
+    );
+  }
+
+  /** @param {Bench.Finding} finding */
+  badge({ verdict, word, untilPlayStops }) {
+    return h(
+      "b",
+      { class: `badge ${verdict || "waiting"}` },
+      verdict ? word : "Waiting",
+      !!verdict && untilPlayStops && " until play stops",
+    );
+  }
+
+  /** @param {Bench.Finding} finding */
+  row(finding) {
+    return h(
+      "li",
+      {},
+      this.badge(finding),
+      h("span", {}, finding.words),
+      this.watch(finding, "Watch it"),
+      this.viewer(finding),
+    );
+  }
+
+  /** @param {Bench.Finding} finding */
+  trouble(finding) {
+    const { name, words, message, line, steps, verdict, play } = finding;
+    const length = steps
+      ? `It can happen in ${steps} ${steps > 1 ? "steps" : "step"}.`
+      : steps === 0 && "It happens at the start.";
+    return h(
+      "article",
+      { class: `trouble ${verdict}` },
+      h("h3", {}, this.badge(finding), " ", words),
+      h("p", { class: "message" }, length && `${length} `, marked(message)),
+      h(
+        "p",
+        { class: "row" },
+        this.watch(finding, "Step through it"),
+        verdict === "fails" &&
+          play !== undefined &&
+          button(`keep ${name}`, "Keep it as an example", () => this.keep(finding)),
+        line !== null && button(`line ${name}`, `Go to line ${line}`, () => this.desk.goTo(line, 1)),
+      ),
+      this.viewer(finding),
+    );
+  }
+
+  /** @param {Bench.Finding} finding */
+  addressOf({ play }) {
+    return play === undefined ? undefined : this.desk.file.works.check.file(`${play}.html`);
+  }
+
+  /** @param {Bench.Finding} finding @param {string} label */
+  watch(finding, label) {
+    const address = this.addressOf(finding);
+    const isOpen = address === this.watched;
+    const toggle = () => ((this.watched = isOpen ? "" : (address ?? "")), this.desk.redraw());
+    return (
+      address &&
+      button(`watch ${finding.name}`, isOpen ? "Close the play" : label, toggle, {
+        isChief: finding.verdict === "fails",
+      })
+    );
+  }
+
+  /** @param {Bench.Finding} finding */
+  viewer(finding) {
+    return this.addressOf(finding) === this.watched && lasting(this.frame.showing(this.watched));
+  }
+}
