@@ -7,7 +7,7 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 RULESPEC := $(BIN)/rulespec
 LOWEST ?= build/lowest
 LOWEST_BIN := $(LOWEST)/$(notdir $(BIN))
-BENCHMARKS ?= checking simulating odds books playing loading
+BENCHMARKS ?= checking simulating odds books playing ui loading
 LIBRARY_BOOKS := bunko pachisi printable craps tic_tac_toe pig shut_the_box yacht farkle goose
 
 .PHONY: help demo test test-lowest lint bench house-rules prove-library mutants hangs generated docs vsix clean

@@ -25,6 +25,7 @@ validation:
 
 nav:
   - Home: index.md
+  - workbench.md
   - tutorial.md
   - new-game.md
   - Writing rules:

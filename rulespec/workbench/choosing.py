@@ -87,16 +87,20 @@ class _Judge:
 
     def __init__(self, draft: Draft, lowers: bool) -> None:
         self._draft, self._lowers = draft, lowers
-        self._ticked = edits.stacked(draft.text) or []
+        self._buffers = draft.buffers
+
+    @functools.cached_property
+    def _text(self) -> str:
+        return self._buffers.mended(self._draft.path)
 
     @functools.cached_property
     def _known(self) -> set[tuple[str, str]]:
-        return {(problem.code, problem.message) for problem in self._tried(self._draft.text)[1]}
+        return {(problem.code, problem.message) for problem in self._tried(self._text)[1]}
 
     def _tried(self, text: str) -> tuple[Sequence[RulesFile], Sequence[Problem]]:
         files: Sequence[RulesFile] = ()
         try:
-            stack = link(open_files(self._draft.path, read=replace(self._draft, text=text).buffers.mended))
+            stack = link(open_files(self._draft.path, read=self._buffers.but(self._draft.path, text).read))
             files = stack.files
             if self._lowers:
                 Rules(stack, {})
@@ -105,7 +109,9 @@ class _Judge:
             return files, failure.problems
 
     def clash(self, name: str) -> Data | None:
-        files, problems = self._tried(edits.with_rules(self._draft.text, [*self._ticked, name]))
+        if (ticked := edits.stacked(self._text)) is None:
+            return None
+        files, problems = self._tried(edits.with_rules(self._text, [*ticked, name]))
         if not (new := [each for each in problems if (each.code, each.message) not in self._known]):
             return None
         places = {place.file for each in new for place in (each.place, *dict(each.also)) if place}

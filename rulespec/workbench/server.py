@@ -104,6 +104,9 @@ class _Handler(BaseHTTPRequestHandler):
         hosts = [f"{name}:{self.server.server_port}" for name in (HOST, "localhost")]
         _, token, path = [*self.path.partition("?")[0].split("/", 2), None, None][:3]
         asked, origins = self.headers.get_all("Host", []), self.headers.get_all("Origin", [])
+        # A sandboxed page has no origin. It may load its scripts and styles, and follow its links.
+        if self.command == "GET" and self.headers.get("Sec-Fetch-Mode") in ("no-cors", "navigate"):
+            origins = [origin for origin in origins if origin != "null"]
         if len(asked) != 1 or asked[0] not in hosts or any(each != f"http://{asked[0]}" for each in origins):
             self._refuse(HTTPStatus.FORBIDDEN, "The workbench answers only its own page, on this computer.")
         elif path is None or not secrets.compare_digest((token or "").encode(), self.server.token.encode()):

@@ -51,7 +51,7 @@ def run_check(tell: Tell, draft: Draft) -> None:
     def take(finding: Finding) -> None:
         nonlocal has_game
         settled[finding.name], row, files = finding, _row(rules, draft, finding), {}
-        if finding.trace and finding.verdict in ("fails", "holds") and finding.kind != "example":
+        if finding.trace and finding.verdict == "fails":
             number, steps = names.index(finding.name), finding.trace["steps"]
             files[f"{number}.html"] = _VIEWER.format(steps=literal(json_value(steps))).encode()
             files[f"{number}.json"] = json.dumps({"check": finding.name, "steps": steps}).encode()

@@ -47,7 +47,11 @@ def test_a_mistake_is_told_at_its_line(game, head, line, code, words):
     with pytest.raises(rulespec.RulesError) as raised:
         game(f"{GAME}scoresheet s {head}:\n    {line}\n")
     (problem,) = raised.value.problems
-    assert problem.code == code and words in str(problem) and problem.place.line == (20 if head == "for throw" else 19)
+    assert (
+        problem.code == code
+        and words in str(problem)
+        and problem.place.line == (20 if head == "for throw" else 19)
+    )
 
 
 def test_its_words_are_still_good_names(game):

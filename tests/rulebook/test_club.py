@@ -57,7 +57,11 @@ def test_her_stylesheet_survives_a_rebuild(original, tmp_path):
 
 def test_the_appendix_can_be_left_out(original, tmp_path):
     made = book(original("craps"), tmp_path, appendix=False, pdf=True)
-    assert {path.name for path in made.site.parent.glob("*.html")} == {"index.html", "play.html", "print.html"}
+    assert {path.name for path in made.site.parent.glob("*.html")} == {
+        "index.html",
+        "play.html",
+        "print.html",
+    }
     assert "exact rules" not in (made.site.read_text(encoding="utf-8") + pdf_text(made.pdfs[0])).lower()
 
 

@@ -12,7 +12,7 @@ export function figureOf(value, isChance) {
 }
 
 /** Whether the two differ, as the comparison has judged it. @param {Bench.Figure} figure */
-export function verdictOf({ difference, estimates }) {
+export function verdictOf({ difference, estimates }, [lower, higher] = ["Really lower", "Really higher"]) {
   if (estimates.length < 2) return null;
   if (!difference)
     return h(
@@ -20,8 +20,7 @@ export function verdictOf({ difference, estimates }) {
       { class: "badge waiting" },
       estimates[0] && estimates[1] ? "Not compared" : estimates[1] ? "Only in yours" : "Not in yours",
     );
-  if (difference.real)
-    return h("span", { class: "badge real" }, difference.mean > 0 ? "Really higher" : "Really lower");
+  if (difference.real) return h("span", { class: "badge real" }, difference.mean > 0 ? higher : lower);
   return h(
     "span",
     { class: "badge waiting" },

@@ -24,6 +24,16 @@ export function standing({ analysis, works: { check } }) {
   return count("tested") ? ["tested", "no flaw found"] : ["holds", "all hold"];
 }
 
+/**
+ * A later flaw goes below, so that the play that is open stays where it is.
+ * @param {import("./server.js").Work} work @param {Bench.Finding[]} found
+ */
+function inOrderOfArrival({ news }, found) {
+  const arrival = (/** @type {Bench.Finding} */ { name }) =>
+    news.findIndex(({ finding }) => finding?.name === name && finding.verdict === "fails");
+  return found.sort((a, b) => +(a.play === undefined) - +(b.play === undefined) || arrival(a) - arrival(b));
+}
+
 export class Check {
   /** @param {import("./desk.js").Desk} desk */
   constructor(desk) {
@@ -80,7 +90,7 @@ export class Check {
       h(
         "div",
         {},
-        [...of("fails"), ...of("open")].map((finding) => this.trouble(finding)),
+        [...inOrderOfArrival(check, of("fails")), ...of("open")].map((finding) => this.trouble(finding)),
       ),
       problemList(warnings, desk.goTo),
       h(
@@ -108,25 +118,20 @@ export class Check {
   }
 
   /** @param {Bench.Finding} finding */
-  badge({ verdict, word, untilPlayStops }) {
-    return h(
-      "b",
-      { class: `badge ${verdict || "waiting"}` },
-      verdict ? word : "Waiting",
-      !!verdict && untilPlayStops && " until play stops",
-    );
+  badge({ verdict, word }) {
+    return h("b", { class: `badge ${verdict || "waiting"}` }, verdict ? word : "Waiting");
   }
 
   /** @param {Bench.Finding} finding */
   row(finding) {
-    return h(
-      "li",
-      {},
-      this.badge(finding),
-      h("span", {}, finding.words),
-      this.watch(finding, "Watch it"),
-      this.viewer(finding),
-    );
+    const caveat =
+      finding.untilPlayStops &&
+      h(
+        "small",
+        {},
+        "Until play stops: it may be true only because the game gets stuck or goes wrong first.",
+      );
+    return h("li", {}, this.badge(finding), h("span", {}, finding.words, caveat));
   }
 
   /** @param {Bench.Finding} finding */
@@ -135,6 +140,9 @@ export class Check {
     const length = steps
       ? `It can happen in ${steps} ${steps > 1 ? "steps" : "step"}.`
       : steps === 0 && "It happens at the start.";
+    const address = this.desk.file.works.check.file(`${play}.html`);
+    const isOpen = address === this.watched;
+    const toggle = () => ((this.watched = isOpen ? "" : address), this.desk.redraw());
     return h(
       "article",
       { class: `trouble ${verdict}` },
@@ -143,36 +151,12 @@ export class Check {
       h(
         "p",
         { class: "row" },
-        this.watch(finding, "Step through it"),
-        verdict === "fails" &&
-          play !== undefined &&
-          button(`keep ${name}`, "Keep it as an example", () => this.keep(finding)),
+        play !== undefined &&
+          button(`watch ${name}`, isOpen ? "Close the play" : "Step through it", toggle, { isChief: true }),
+        play !== undefined && button(`keep ${name}`, "Keep it as an example", () => this.keep(finding)),
         line !== null && button(`line ${name}`, `Go to line ${line}`, () => this.desk.goTo(line, 1)),
       ),
-      this.viewer(finding),
+      isOpen && lasting(this.frame.showing(address)),
     );
-  }
-
-  /** @param {Bench.Finding} finding */
-  addressOf({ play }) {
-    return play === undefined ? undefined : this.desk.file.works.check.file(`${play}.html`);
-  }
-
-  /** @param {Bench.Finding} finding @param {string} label */
-  watch(finding, label) {
-    const address = this.addressOf(finding);
-    const isOpen = address === this.watched;
-    const toggle = () => ((this.watched = isOpen ? "" : (address ?? "")), this.desk.redraw());
-    return (
-      address &&
-      button(`watch ${finding.name}`, isOpen ? "Close the play" : label, toggle, {
-        isChief: finding.verdict === "fails",
-      })
-    );
-  }
-
-  /** @param {Bench.Finding} finding */
-  viewer(finding) {
-    return this.addressOf(finding) === this.watched && lasting(this.frame.showing(this.watched));
   }
 }

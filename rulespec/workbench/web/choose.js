@@ -1,7 +1,7 @@
 // Step 1: tick house rules, and set options.
 
 import { grouped } from "../../javascript/engine/drawing.js";
-import { button, h, lasting, select } from "../../rulebook/play/web/dom.js";
+import { button, h, lasting, select, steady } from "../../rulebook/play/web/dom.js";
 import { busy, listed, marked, problemList } from "./parts.js";
 import { ask } from "./server.js";
 
@@ -19,7 +19,7 @@ export class Choose {
     this.asked = this.answered = -1;
     /** Ticks that the list does not show yet. @type {Map<string, boolean>} */
     this.pending = new Map();
-    this.waiting = 0;
+    this.waiting = this.refusals = 0;
     /** @type {Map<string, Bench.Clash>} */
     this.refused = new Map();
     /** @type {Map<string, string>} */
@@ -50,6 +50,7 @@ export class Choose {
     this.pending.set(name, on);
     this.refused.clear();
     this.waiting++;
+    this.desk.redraw();
     const answer = await this.desk.file.edit("tick", { rule: name, on });
     if (answer?.clash) this.refused.set(name, answer.clash);
     if (answer?.text === undefined) this.pending.delete(name);
@@ -57,12 +58,14 @@ export class Choose {
     this.desk.redraw();
   }
 
-  /** @param {Bench.Option} option @param {string | null} value */
-  async set(option, value) {
+  /** @param {string} name @param {string | null} value */
+  async set(name, value) {
     const { file } = this.desk;
-    this.complaints.clear();
-    if (await file.edit("set_option", { option: option.name, value })) option.value = value ?? option.value;
-    else [this.complaints, file.notice] = [new Map([[option.name, file.notice]]), ""];
+    const isSet = await file.edit("set_option", { option: name, value });
+    const option = this.choices?.options.find((each) => each.name === name);
+    this.complaints = new Map(isSet ? [] : [[name, file.notice]]);
+    if (!isSet) [file.notice, this.refusals] = ["", this.refusals + 1];
+    else if (option && value !== null) option.value = value;
     this.desk.redraw();
   }
 
@@ -161,7 +164,7 @@ export class Choose {
     return h(
       "div",
       { class: isLocked ? "choice locked" : "choice" },
-      h("label", {}, box, h("b", {}, title)),
+      h("label", {}, steady(box), h("b", {}, title)),
       h(
         "small",
         { id: `about-${name}` },
@@ -177,15 +180,17 @@ export class Choose {
     if (!options.length) return h("p", {}, "These rules have no settings.");
     return options.map((option) => {
       const { name, label, more, isOwn, setBy } = option;
-      const control = controlOf(option, (value) => this.set(option, value));
+      const control = controlOf(option, (value) => this.set(name, value));
       control.toggleAttribute("disabled", !isVariant);
       const complaint = this.complaints.get(name);
+      // Each refusal makes it a new control, which shows the value that still stands.
+      if (complaint) control.setAttribute("data-refused", String(this.refusals));
       return h(
         "div",
         { class: "option" },
-        h("label", {}, h("span", {}, label), control),
+        h("label", {}, h("span", {}, label), steady(control)),
         (more || setBy) && h("small", {}, more, setBy && ` Set by “${setBy}”.`),
-        isOwn && button(`usual ${name}`, "Back to the usual", () => this.set(option, null)),
+        isOwn && button(`usual ${name}`, "Back to the usual", () => this.set(name, null)),
         complaint && h("p", { class: "notice", role: "alert" }, marked(complaint)),
       );
     });

@@ -1,6 +1,6 @@
 // Step 4: length, fairness and results, beside the standard game.
 
-import { button, fold, h, select } from "../../rulebook/play/web/dom.js";
+import { button, fold, h, select, steady } from "../../rulebook/play/web/dom.js";
 import { bars, figureOf, histograms, verdictOf } from "./charts.js";
 import { busy, failure, listed, marked, notReady } from "./parts.js";
 
@@ -31,7 +31,7 @@ export class Compare {
           "label",
           { class: "row" },
           "How the players choose their moves",
-          select("play", players, play, choose),
+          steady(select("play", players, play, choose)),
         ),
       found ? this.report(found) : !waiting && !comparison.isDone && busy("Playing thousands of games…"),
     );
@@ -82,7 +82,7 @@ export class Compare {
         `From ${runs[0].games.toLocaleString("en")} games${runs.length > 1 ? ` of each. ${rule}` : ". This is a game of its own, so it stands alone."}`,
       ),
       unfinished,
-      h("h3", {}, "Length ", verdictOf(length)),
+      h("h3", {}, "Length ", verdictOf(length, ["Really shorter", "Really longer"])),
       h("ul", { class: "lengths" }, lengths),
       histograms(length, names),
       pace && h("p", { class: "note" }, pace),
@@ -103,7 +103,7 @@ export class Compare {
           figures.length > MOST_FIGURES &&
             h("p", { class: "note" }, `These are the first of ${figures.length}.`),
         ];
-        return fold(`family ${label}`, title, content, figures.length <= 6 && !place);
+        return fold(`family ${label}`, title, content, !place);
       }),
       results.length > 0 && h("h3", {}, "Results"),
       results.map((figure) => bars([figure], names)),

@@ -1,6 +1,6 @@
 // Step 5: the look of the book, its preview, and the downloads.
 
-import { button, h, lasting, select } from "../../rulebook/play/web/dom.js";
+import { button, h, lasting, select, steady } from "../../rulebook/play/web/dom.js";
 import { keep, recall } from "./memory.js";
 import { busy, failure, Frame, marked, notReady } from "./parts.js";
 import { ask } from "./server.js";
@@ -115,7 +115,7 @@ export class Publish {
         "label",
         {},
         h("span", {}, label),
-        select(name, choices, look[name], (value) => this.change({ [name]: value })),
+        steady(select(name, choices, look[name], (value) => this.change({ [name]: value }))),
       );
     /** @type {[string, string][]} */
     const logos = [...new Set(["", ...looks.logos, look.logo])].map((name) => [name, name || "None"]);

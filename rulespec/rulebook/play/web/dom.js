@@ -7,6 +7,8 @@
 const clicks = new WeakMap();
 /** The element that a placeholder stands for. @type {WeakMap<Node, Element>} */
 const lastingOnes = new WeakMap();
+/** @type {WeakSet<Node>} */
+const steadyOnes = new WeakSet();
 // These hold what has been typed, and their handlers know their own parts, so they are replaced whole.
 const WHOLE = "form, input, select, svg";
 
@@ -132,6 +134,7 @@ function patch(old, wanted) {
   next.forEach((node, place) => {
     const there = had[place]?.parentNode === old ? had[place] : undefined;
     if (there && there === lastingOnes.get(node)) return;
+    if (steadyOnes.has(node) && there?.isEqualNode(node)) return;
     if (there instanceof Element && node instanceof Element && !node.matches(WHOLE) && alike(there, node)) {
       if (clicks.has(node)) clicks.set(there, /** @type {Function} */ (clicks.get(node)));
       patch(there, node);
@@ -166,4 +169,14 @@ function alike(a, b) {
     names.length === b.getAttributeNames().length &&
     names.every((name) => a.getAttribute(name) === b.getAttribute(name))
   );
+}
+
+/**
+ * A control that gives way to an equal one on the page, which the reader may be using. So its handlers must
+ * not go out of date.
+ * @template {Element} T @param {T} control
+ */
+export function steady(control) {
+  steadyOnes.add(control);
+  return control;
 }

@@ -1,6 +1,6 @@
 // An evening that is scored on sheets. It keeps only what was entered, and works all else out from the rules.
 
-import { Misfit, unlessFault } from "../../../javascript/engine/faults.js";
+import { Misfit, orElse, unlessFault } from "../../../javascript/engine/faults.js";
 import { cellsOf, following, goesOn, start, take } from "../../../javascript/engine/machine.js";
 import { add } from "../../../javascript/engine/numbers.js";
 import { decoded, isObject, replayStep } from "../../../javascript/engine/traces.js";
@@ -34,6 +34,11 @@ export function cellsAsked(game, sheet) {
 /** The type of what is entered. @param {SheetField} field @param {Variable} variable @returns {Scalar} */
 export function typeAsked({ adds }, { type }) {
   return adds ? { kind: "number", low: 0 } : type;
+}
+
+/** @param {Sheet} sheet @param {State} state */
+export function titleOf({ title, name }, state) {
+  return orElse(() => title(state, state), name);
 }
 
 export class Evening {
@@ -151,7 +156,7 @@ export function standingOf(company, records) {
       if (records[at]?.sheet !== sheet.name)
         return { rounds, state, situation, need: { at, replaces: false, sheet } };
       const { after, objections, steps } = filled(company, sheet, state, records[at]);
-      rounds.push({ at: at++, sheet, title: sheet.title(state, state), before: state, after, steps });
+      rounds.push({ at: at++, sheet, title: titleOf(sheet, state), before: state, after, steps });
       if (objections.length) return refused(objections);
       [last, awaited] = [{ after }, game.rules.find(({ name }) => name === sheet.until)];
       continue;

@@ -1,6 +1,5 @@
 // The text of a save, and whether it belongs to these rules. docs/play.md has the formats.
 
-import { Misfit } from "../../../javascript/engine/faults.js";
 import { FORMAT, isObject, otherOption } from "../../../javascript/engine/traces.js";
 import { say } from "./language.js";
 
@@ -103,7 +102,7 @@ export function opened(editions, text, open) {
   try {
     return open(edition, data);
   } catch (thrown) {
-    throw thrown instanceof Misfit || thrown instanceof RangeError ? damaged(thrown.message) : thrown;
+    throw damaged(thrown instanceof Error ? thrown.message : String(thrown));
   }
 }
 

@@ -5,7 +5,7 @@ import { stepJson } from "../../../javascript/engine/traces.js";
 import { Interview } from "./asking.js";
 import { button, fold, form, h, submitButton, unfold } from "./dom.js";
 import { attempt, Question } from "./draws.js";
-import { Evening, standingOf } from "./evening.js";
+import { Evening, standingOf, titleOf } from "./evening.js";
 import { Keeper } from "./keeper.js";
 import { say } from "./language.js";
 import { moveList } from "./moves.js";
@@ -146,7 +146,7 @@ export class Scorer {
     return [
       need?.instances ? this.step(need, standing) : this.outcome(standing),
       flaw && objectionBox(evening, [flaw]),
-      need?.sheet && this.sheet(need, state, need.sheet.title(state, state)),
+      need?.sheet && this.sheet(need, state, titleOf(need.sheet, state)),
       this.history(standing),
     ];
   }
