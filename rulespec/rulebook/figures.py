@@ -37,7 +37,7 @@ class Gallery:
         self.opening = loop.opening(rules.game).state
         self.pictures = {picture.name: picture for picture in pictures(rules)}
         kinds = (title for picture in self.pictures.values() for title in picture.colour_types)
-        self._names_colours = any(title.lower() in ("colour", "color") for title in kinds)
+        self._names_colours = any(map(terms.means_colours, kinds))
         # State that says who or what is where: an array of named things, or one that is dealt.
         dealt = (node for node in traversal.walk(rules.game.setup.procedure) if isinstance(node, c.Shuffle))
         seats = [v for v in rules.game.variables if v.indexes and terms.means_players(v.type.title)]

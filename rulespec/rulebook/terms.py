@@ -26,6 +26,10 @@ def means_players(type_name: str) -> bool:
     return type_name.lower() in ("player", "players")
 
 
+def means_colours(type_name: str) -> bool:
+    return type_name.lower() in ("colour", "color")
+
+
 def declared(rules: Rules, key: str) -> str:
     """A declaration's name as it was written, which its key may not be."""
     entry = rules.stack.named.get(key) or rules.stack.removed.get(key, (None,))[0]

@@ -10,7 +10,10 @@ import rulespec
 from rulespec.link.files import library
 from rulespec.pictures import svg
 from rulespec.pictures.picture import pictures
+from rulespec.rulebook.document import Page
+from rulespec.rulebook.play import page
 from tests.javascript.agreement import agree, generated, in_node, needs_node, played
+from tests.rulebook.conftest import untried
 
 pytestmark = needs_node
 GAMES = (
@@ -153,3 +156,18 @@ def test_pictures_are_those_of_the_book(name, module):
         ours = svg.svg(picture.draw(step.state, step.before)[0], picture.title)
         for (words, numbers), other in zip(_elements(ours), _elements(theirs), strict=True):
             assert other == (words, pytest.approx(numbers, abs=0.06))
+
+
+def test_rules_at_the_limits_of_nesting_compile(game, tmp_path):
+    lines = ['game "Deep"', "state x: 0..300", "def d0 = x"]
+    lines += [f"def d{n} = d{n - 1} + 1" for n in range(1, 200)]
+    lines += [
+        "table far(n: 0..300):",
+        *(f"    > Case.\n    case c{n} when n == {n}: x > {n}" for n in range(190)),
+    ]
+    lines += ["    otherwise: false", f"def nested = {'(1 + ' * 100}x{')' * 100}", "move go(n: 1..2) by 1:"]
+    lines += ["    when not far(n + 7) and d199 > 0", "    if x == 300: x = 0"]
+    lines += [f"    elif x == {n}: x = nested - 100 + n" for n in range(190)]
+    rules = game("\n".join([*lines, "finish when x > 8"]))
+    assert agree([("deep", rules)], tmp_path)["finished"] == 3
+    assert len(page.script(rules, untried(rules), Page("index.md", "", "", ()))) < 300_000

@@ -1,6 +1,7 @@
 """The workbench in a browser."""
 
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -55,6 +56,9 @@ def installed(tmp_path):
     return {"command": COMMAND, "env": env}
 
 
+@pytest.mark.skipif(
+    not shutil.which("pdftotext") and not os.environ.get("CI"), reason="there is no pdftotext"
+)
 def test_a_new_user_goes_from_an_empty_folder_to_a_pdf(tab, folder, installed, tmp_path):
     with workbench(folder, **installed) as (_, address):
         tab.goto(address)

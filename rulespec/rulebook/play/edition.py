@@ -41,15 +41,16 @@ class Edition:
 
     def data(self) -> Data:
         rules, emitter, game, seats = self.rules, self.emitter, self.rules.game, self.players.type
-        mover = self.players.mover()
+        mover, shown = self.players.mover(), [each for each in pictures(rules) if each.is_position]
         draws = traversal.effects(
             *(action.procedure for action in (game.setup, *game.actions.values()))
         ).draws
         return {
-            "game": definition(rules, emitter, [each for each in pictures(rules) if each.is_position]),
+            "game": definition(rules, emitter, shown),
             "header": json_value(identity.header(rules)),
             "mark": json_value(identity.mark(rules)),
             "players": seats and emitter.type(seats),
+            "colours": self.players.colours(shown),
             "mover": mover and emitter.expression(mover),
             "actions": [
                 emitter.script.constant(self._action(a)) for a in (game.setup, *game.actions.values())
@@ -71,6 +72,12 @@ class Edition:
         """A name as short as `i` says less than that of its type."""
         name = local.name if len(local.name) > 2 else local.type.title
         return capital(terms.name_of(name)) if name else local.name
+
+    def _fields(self, parameters: Sequence[c.Local]) -> list[str]:
+        labels = list(map(self._field, parameters))
+        return [
+            label if labels.count(label) == 1 else p.name for label, p in zip(labels, parameters, strict=True)
+        ]
 
     def _state(self, variable: c.Variable) -> Data:
         is_private = variable.name in self.rules.stack.scopes.private
@@ -114,7 +121,7 @@ class Edition:
         return {
             "label": self._label(action.name),
             **self._passage(action.name),
-            "fields": list(map(self._field, action.parameters)),
+            "fields": self._fields(action.parameters),
             "tellsItsArguments": not inserted.isdisjoint(action.parameters),
             "conditions": list(self._conditions(action)),
             "limits": list(self._limits(action)) if traversal.known(action.guard.body) is not False else [],

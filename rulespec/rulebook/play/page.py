@@ -18,6 +18,7 @@ from rulespec.rulebook.outline import GUARANTEES, outline
 from rulespec.rulebook.play import assets
 from rulespec.rulebook.play.edition import Data, Edition, json_value
 from rulespec.runtime.example_runs import example_position, run_example
+from rulespec.syntax import tree as t
 
 
 def script(rules: Rules, report: Report, text: Page) -> str:
@@ -39,14 +40,15 @@ def script(rules: Rules, report: Report, text: Page) -> str:
 
 
 def _links(rules: Rules, text: Page) -> dict[str, str]:
+    """A promise stands in the table of verdicts, and all else under the heading of its section."""
     anchors = markdown.anchors(text)
-    links: dict[str, str] = {}
-    for section in outline(rules).sections:
-        anchor = anchors.get(section.heading) or anchors.get(say(GUARANTEES)) if section.heading else "top"
-        links |= {
-            part.key: f"index.html#{anchor or 'top'}" for part in section.parts if isinstance(part, Entry)
-        }
-    return links
+    return {
+        part.key: "index.html#"
+        + anchors.get(say(GUARANTEES) if isinstance(part.node, t.Claim) else section.heading, "top")
+        for section in outline(rules).sections
+        for part in section.parts
+        if isinstance(part, Entry)
+    }
 
 
 def _examples(rules: Rules, boxes: Sequence[Box], editions: list[Rules]) -> Iterator[Data]:

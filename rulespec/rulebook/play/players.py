@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
+from typing import cast
 
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.types import Scalar, Type
 from rulespec.lower.rules import Rules
+from rulespec.pictures.descriptions import colour_word
+from rulespec.pictures.picture import Picture, colour_number
 from rulespec.rulebook import terms
 from rulespec.runtime import seating
 
@@ -42,6 +46,13 @@ class Players:
         written = traversal.effects(*(rule.procedure for rule in game.rules)).writes
         turns = [variable for variable in written if not variable.indexes and self.are(variable.type)]
         return c.Read(turns[0], (), False, turns[0].type) if len(turns) == 1 else None
+
+    def colours(self, pictures: Sequence[Picture]) -> list[str]:
+        """Each player's, if the pieces go by a type of colours that is numbered as the players are."""
+        kinds = (kind for picture in pictures for kind in picture.colour_types.values())
+        found = next((kind for kind in kinds if terms.means_colours(kind.title) and kind == self.type), None)
+        values = cast(tuple[int, ...], types.values(found)) if found and found.low == 1 else ()
+        return [colour_word(colour_number(value, cast(Scalar, found))) for value in values]
 
     def held_by(self, variable: c.Variable) -> bool:
         """Also state such as `holder: 0..players`, if the rules compare it with a player."""

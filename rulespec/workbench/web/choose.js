@@ -169,8 +169,10 @@ export class Choose {
         "small",
         { id: `about-${name}` },
         words,
-        through && h("em", {}, ` It comes with “${through}”.`),
+        through &&
+          h("em", {}, through === title ? " Your file starts from it." : ` It comes with “${through}”.`),
         clash && h("strong", { class: "clash", title: clash.why }, ` ${against}`),
+        clash && !clash.with.some((each) => !each.startsWith("your own")) && [" ", marked(clash.why)],
       ),
     );
   }

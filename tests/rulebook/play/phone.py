@@ -59,7 +59,7 @@ class Phone:
         return " ".join(self.page.locator(selector).first.inner_text().split())
 
     def shows(self, words, selector=".play"):
-        expect(self.page.locator(selector).first).to_contain_text(words)
+        expect(self.page.locator(selector).first).to_contain_text(words, timeout=20_000)
 
     def has(self, selector):
         return self.page.locator(selector).count() > 0

@@ -54,6 +54,7 @@ def test_pachisi_is_played_to_the_end_by_tapping(site, phone, tmp_path):
 def test_a_piece_shows_just_the_squares_that_it_may_go_to(site, phone):
     tab = example(site, phone, "one_rival_is_taken_and_one_is_safe")
     assert tab.page.locator(".ready").count() == 1 and not tab.has(".target")
+    assert tab.text(".status").startswith("Player 1 (red) to play.")
     tab.tap(".ready")
     assert tab.page.locator(".target").count() == 3
     tab.tap(".target", 1)
@@ -78,6 +79,20 @@ def test_a_move_that_is_not_allowed_quotes_the_rule(site, phone):
     )
     assert tab.page.locator(".objection a").get_attribute("href") == "index.html#doubles"
     assert not tab.has(".story")
+
+
+def test_boards_that_were_written_with_no_thought_of_tapping(site, phone, tmp_path):
+    def moves(name, *squares):
+        tab = phone(site(Path(__file__).with_name("boards") / f"{name}.rules")[0])
+        for square in squares:
+            tab.tap_square(*square)
+        return tab, [(step["action"], *step["args"]) for step in tab.save(tmp_path / "t.json")["steps"][1:]]
+
+    tab, made = moves("draughts", (3, 5), (4, 4), (2, 2), (3, 3), (4, 4), (2, 2), (4, 2), (1, 4))
+    assert made == [("slide", 5, 3, 4, 4), ("slide", 2, 2, 3, 3), ("jump", 4, 4, 2, 2)]
+    assert "r 2, c 4, r2 4, c2 1" in tab.text(".objection")
+    assert moves("four", (3, 6), (3, 1), (3, 6), (7, 2))[1] == [("drop", 3), ("drop", 3), ("drop", 7)]
+    assert moves("sow", (3, 2), (1, 1))[1] == [("sow", 3), ("sow", 8)]
 
 
 def test_forbid_and_must_are_quoted(site, phone, write):

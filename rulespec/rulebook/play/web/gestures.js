@@ -7,6 +7,7 @@ import { orElse } from "../../../javascript/engine/faults.js";
 
 // Past this, the list is the only way to move.
 const MOST_TRIED = 3000;
+const MOST_WRITES = 6;
 
 /**
  * A move takes any of its `pieces` to the place beside it. One that moves no piece changes its `places`.
@@ -98,12 +99,40 @@ export class Scene {
     const free = shifts.filter(({ from }) => !shifts.some(({ to }) => placeOf(to) === placeOf(from)));
     if (shifts.length || !instance.args.length)
       return { instance, shifts: free.length ? free : shifts, places: [] };
+    const places = this.placesOf(come, gone);
+    const isSpread = places.length > 1 && places[0].kind !== "piece";
+    return { instance, shifts: [], places: (isSpread && this.firstChanged(instance)) || places };
+  }
+
+  /**
+   * The most telling of the shapes that have changed, one for each place.
+   * @param {Shape[]} come @param {Shape[]} gone
+   */
+  placesOf(come, gone) {
     const stood = new Set(this.shapes.filter(({ kind }) => kind === "piece").map(placeOf));
     const of = (/** @type {string} */ wanted) => [...come, ...gone].filter(({ kind }) => kind === wanted);
     const put = come.filter((shape) => shape.kind === "piece" && !stood.has(placeOf(shape)));
     const changed =
       [put, of("piece"), of("mark"), of("cell"), of("label")].find((shapes) => shapes.length) ?? [];
-    return { instance, shifts: [], places: [...grouped(changed, placeOf).values()].map(([shape]) => shape) };
+    return [...grouped(changed, placeOf).values()].map(([shape]) => shape);
+  }
+
+  /** Where a move that changes many places, as by sowing seeds, first shows. @param {Instance} instance */
+  firstChanged({ action, args }) {
+    /** @type {Shape[] | undefined} */
+    let found;
+    let writes = 0;
+    const watched = new Proxy(this.state.slice(), {
+      set: (cells, key, value) => {
+        Reflect.set(cells, key, value);
+        if (found || ++writes > MOST_WRITES) return true;
+        const { come, gone } = this.changes(cells.slice());
+        if (come.length || gone.length) found = this.placesOf(come, gone);
+        return true;
+      },
+    });
+    orElse(() => action.run(watched, this.state, { draw: firstChance }, ...args), null);
+    return found;
   }
 
   /** The legal moves that can be made by tapping. @param {Instance[]} legal */

@@ -64,17 +64,22 @@ function first(items, fits) {
  */
 export function moveMeant(edition, scene, piece, place) {
   const { game } = edition;
-  /** @param {Instance} instance @param {Box} [onto] */
-  const shifts = (instance, onto) =>
-    scene
-      .gesture(instance)
-      .shifts.some(
-        ({ from, to }) => piece && lookOf(from) === lookOf(piece) && (!onto || overlaps(to, onto)),
-      );
-  const moving = piece ? game.moves.map((move) => first(instancesOf(move), (each) => shifts(each))) : [];
-  let found = place
-    ? moving.map((seed) => seed && first(neighbours(seed), (each) => shifts(each, place)))
-    : moving;
+  /** @param {Instance} instance */
+  const landing = (instance) =>
+    scene.gesture(instance).shifts.find(({ from }) => piece && lookOf(from) === lookOf(piece))?.to;
+  /**
+   * One argument may say how far it goes, or one its row and another its column.
+   * @param {Instance} seed @param {Box} onto
+   */
+  const aimed = (seed, onto) => {
+    const near = [...neighbours(seed)].map((instance) => ({ instance, to: landing(instance) }));
+    const isThere = (/** @type {Box | undefined} */ to) => to && overlaps(to, onto);
+    const halfway = near.filter(({ to }) => to && (to.x === onto.x || to.y === onto.y)).slice(0, 2);
+    const further = halfway.flatMap(({ instance }) => [...neighbours(instance)]);
+    return near.find(({ to }) => isThere(to))?.instance ?? first(further, (each) => isThere(landing(each)));
+  };
+  const moving = piece ? game.moves.map((move) => first(instancesOf(move), landing)) : [];
+  let found = place ? moving.map((seed) => seed && aimed(seed, place)) : moving;
   if (!moving.some(Boolean)) {
     // A move into a square that is taken may change nothing, so it is tried on the empty board too.
     const target = place ?? piece;

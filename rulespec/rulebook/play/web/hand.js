@@ -1,6 +1,7 @@
 // What the reader has tapped so far, and what the next tap does: choose, move, explain or place by hand.
 
-import { placeOf } from "../../../javascript/engine/drawing.js";
+import { bounds, placeOf } from "../../../javascript/engine/drawing.js";
+import { size } from "../../../javascript/engine/values.js";
 import { lookOf, Scene } from "./gestures.js";
 import { cycled, moveMeant, overlaps, placings } from "./guessing.js";
 
@@ -66,6 +67,19 @@ export class Hand {
         this.picked = [...this.picked, /** @type {Box} */ (aimed[0].next.find((box) => overlaps(box, spot)))];
       return { moves: aimed.map(({ instance }) => instance) };
     }
+    // Where each move fills a column of its own, any empty square of that column will do.
+    const dropped = open.filter(
+      ({ instance, next }) => instance.args.length === 1 && next.length === 1 && next[0].x === place?.x,
+    );
+    const areColumns = !chosen && !piece && new Set(open.map(({ next }) => next[0]?.x)).size === open.length;
+    if (
+      areColumns &&
+      dropped.length &&
+      place &&
+      place.y < dropped[0].next[0].y &&
+      this.dropsInColumns(dropped[0].instance)
+    )
+      return { moves: [dropped[0].instance] };
     const hadPicked = this.picked.length > 0;
     this.picked = [];
     if (isReady) this.chosen = chosen && lookOf(chosen) === lookOf(piece) ? undefined : piece;
@@ -81,6 +95,14 @@ export class Hand {
           chosen || !piece ? (place ?? spot) : undefined,
         ) ?? null,
     };
+  }
+
+  /**
+   * Whether its argument can only be a column: it has no more values than the picture has columns.
+   * @param {Instance} instance
+   */
+  dropsInColumns({ action }) {
+    return size(action.parameters[0].type) <= bounds(this.scene.shapes).width;
   }
 
   /** @param {Tap} tap @returns {Outcome} */

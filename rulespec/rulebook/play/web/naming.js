@@ -107,3 +107,9 @@ export function cellLabel(company, { variable, indexes }, label = stateOf(compan
 export function stateOf({ game, states }, variable) {
   return states[game.variables.indexOf(variable)];
 }
+
+/** Such as "Ann (red)". @param {Edition} edition @param {Whole} player @param {string} name */
+export function withColour(edition, player, name) {
+  const colour = edition.colours[seatsOf(edition).indexOf(player)];
+  return colour ? `${name} (${colour})` : name;
+}

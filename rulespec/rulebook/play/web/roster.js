@@ -2,7 +2,7 @@
 
 import { h, select } from "./dom.js";
 import { say } from "./language.js";
-import { seatLabel, seatsOf } from "./naming.js";
+import { seatLabel, seatsOf, withColour } from "./naming.js";
 import { RANDOM } from "./play.js";
 
 const LONGEST_NAME = 60;
@@ -20,7 +20,7 @@ export function roster({ edition, names, seats }, typed, seated) {
   for (const { name, label } of edition.strategies)
     kinds.push([name, say("Computer: {strategy}", { strategy: label })]);
   return seatsOf(edition).map((player, seat) => {
-    const label = seatLabel(edition, player);
+    const label = withColour(edition, player, seatLabel(edition, player));
     const name = h("input", {
       type: "text",
       dir: "auto",

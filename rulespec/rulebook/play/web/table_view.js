@@ -5,7 +5,7 @@ import { button, fold, h, select } from "./dom.js";
 import { attempt, Question } from "./draws.js";
 import { say } from "./language.js";
 import { moveForm, moveList } from "./moves.js";
-import { nameOf, seatsOf } from "./naming.js";
+import { nameOf, seatsOf, withColour } from "./naming.js";
 import { broken, stopped } from "./objections.js";
 import { position } from "./position.js";
 import { roster } from "./roster.js";
@@ -108,7 +108,7 @@ function status(table) {
   const { mover, situation } = play;
   let words = situation.kind === "finished" ? say("The game is over.") : "";
   if (mover !== undefined && seatsOf(play.edition).length > 1)
-    words = say("{name} to play.", { name: nameOf(play, mover) });
+    words = say("{name} to play.", { name: withColour(play.edition, mover, nameOf(play, mover)) });
   let hint = "";
   if (table.isPlacing)
     hint = say("Tap a piece and then its new place, or tap a square to change what is on it.");

@@ -87,6 +87,8 @@ interface Edition {
   header: { game: string; with: string[]; options: Record<string, unknown> };
   mark: { library: string[]; digest: string; options: Record<string, unknown> };
   players?: Scalar;
+  /** That of each player's pieces, if it is known. */
+  colours: string[];
   /** Whose turn it is, even while a rule applies. */
   mover?: Formula;
   actions: AboutAction[];

@@ -1,9 +1,9 @@
-"""Ticking and setting change just their own words of a file."""
+"""What the workbench works out for its page, without a server."""
 
 import pytest
 
 import rulespec
-from rulespec.workbench import choosing, edits, verdicts, writing
+from rulespec.workbench import choosing, comparing, edits, verdicts, writing
 from rulespec.workbench.folder import Folder
 
 HERS = """
@@ -118,3 +118,18 @@ def test_a_kept_counterexample_fails_until_the_rule_is_mended(draft):
     kept = verdicts.with_example(draft(text), {"check": "not_four", "steps": steps})
     for changed, verdict in ((kept, "fails"), (kept.replace("+= 2", "+= 3"), "holds")):
         assert rulespec.check(draft(changed).rules(), quick=True)["the_case_of_not_four"].verdict == verdict
+
+
+def test_a_comparison_is_that_of_the_api_and_a_game_of_its_own_stands_alone(draft):
+    told = []
+    comparing.run_comparison(told.append, ours := draft('variant "A" of pig\nset goal = 50\n'), "")
+    found = rulespec.compare({"Standard": rulespec.load("pig"), "Yours": ours.rules()}, play="cautious")
+    assert told[0]["play"] == "cautious" and told[1]["length"]["label"] == "steps"
+    assert told[1]["length"]["difference"] == found.difference("Yours", None).to_json()
+    (winner,) = told[1]["families"]
+    assert winner["fairness"][1] == {"real": True, "above": ["Player 1"], "below": ["Player 2"]}
+    alone = draft(
+        'game "Coin"\nstate n: 0..2\nrule toss:\n    pick k: 1..2\n    n = k\nfinish when n > 0\nresult r = n'
+    )
+    comparing.run_comparison(told.append, alone, "")
+    assert [run["name"] for run in told[-1]["runs"]] == ["Yours"] and not told[-1]["results"][0]["difference"]
