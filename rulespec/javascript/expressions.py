@@ -37,6 +37,11 @@ def is_small(type_: Type, times: int = 1) -> bool:
     return all(end is not None and abs(end) * times <= SAFE // 2 for end in ends)
 
 
+def is_true(condition: c.Expr) -> bool:
+    """Only a constant may be left out. Another condition that cannot be false may still fault."""
+    return isinstance(condition, c.Const) and bool(condition.value)
+
+
 class Frame:
     """The variables of one generated function. `env` names its parameters."""
 
@@ -234,7 +239,7 @@ class Expressions:
             code = self.value(items, env, frame)
             env[local] = frame.fresh()
             head += f"for({env[local]} of {code})"
-        return env, head + ("" if traversal.known(fold.where) else f"if({self.test(fold.where, env, frame)})")
+        return env, head + ("" if is_true(fold.where) else f"if({self.test(fold.where, env, frame)})")
 
     def _fold(self, fold: c.Fold, frame: Frame) -> str:
         env, head = self.turns(fold, frame)

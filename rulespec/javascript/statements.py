@@ -10,7 +10,7 @@ from rulespec.deadline import tick
 from rulespec.ir import core as c
 from rulespec.ir import traversal, types
 from rulespec.ir.types import Scalar
-from rulespec.javascript.expressions import Env, Expressions, Frame, call, numeric
+from rulespec.javascript.expressions import Env, Expressions, Frame, call, is_true, numeric
 from rulespec.javascript.script import Code, literal
 from rulespec.pictures.picture import NUMBERED_COLOURS, colour_number
 from rulespec.text import narration
@@ -111,7 +111,7 @@ class Emitter(Expressions):
             name = frame.fresh()
             return f"x=>({name}=x,{self.value(expr, {**env, pick.local: name}, frame)})"
 
-        where = None if traversal.known(pick.where) else pick.where
+        where = None if is_true(pick.where) else pick.where
         return f"R.pick(c,{self._draw(pick)},{self.site(pick.empty)},{of_each(where)},{of_each(pick.weight)})"
 
     def _attribute(self, name: str, value: c.Expr | tuple[str | c.Expr, ...], env: Env, frame: Frame) -> str:

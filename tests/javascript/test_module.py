@@ -171,3 +171,13 @@ def test_rules_at_the_limits_of_nesting_compile(game, tmp_path):
     rules = game("\n".join([*lines, "finish when x > 8"]))
     assert agree([("deep", rules)], tmp_path)["finished"] == 3
     assert len(page.script(rules, untried(rules), Page("index.md", "", "", ()))) < 300_000
+
+
+@pytest.mark.parametrize(
+    "line", ["at = count(true for k in 1..2 if cell[at] < 9)", "pick k: 1..2 where cell[at] < 9"]
+)
+def test_a_condition_that_cannot_be_false_still_faults(game, line, tmp_path):
+    rules = game(
+        f'game "Off"\nstate at: 0..2\nstate cell[1..2]: 0..3\nrule go:\n    {line}\nfinish when at > 0'
+    )
+    assert agree([("off", rules)], tmp_path)["fault"] == 3
