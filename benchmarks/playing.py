@@ -21,6 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.rulebook.play.phone import CHROMIUM, SCREEN, SEEDED, Phone
 
 MOST_BYTES, MOST_MILLISECONDS, SLOWER = 300_000, 100, 4
+PAUSE = 0.15
 BARE = '<meta name="viewport" content="width=device-width"><button onclick="this.textContent++">0</button>'
 TIMER = """
 window.taps = [];
@@ -35,11 +36,12 @@ addEventListener("click", ({timeStamp}) => {
 
 
 class TimedPhone(Phone):
-    """It leaves the page alone after a tap, since the driver's own questions run on the slowed processor."""
+    """It taps at a quick person's pace, and asks nothing meanwhile: that would take the slowed processor."""
 
     def touch(self, point):
+        time.sleep(PAUSE / 2)
         super().touch(point)
-        time.sleep(0.05)
+        time.sleep(PAUSE)
         self.page.evaluate("window.painted")
 
 
@@ -50,6 +52,7 @@ def timed(browser, path, play):
     context.on("request", lambda request: asked.add(request.url))
     phone = TimedPhone(context, path.as_uri())
     context.new_cdp_session(phone.page).send("Emulation.setCPUThrottlingRate", {"rate": SLOWER})
+    phone.page.wait_for_timeout(1000)
     play(phone)
     if phone.errors:
         sys.exit(phone.errors[0])

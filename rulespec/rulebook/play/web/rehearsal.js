@@ -2,6 +2,7 @@
 
 import { firstChance, lengthOf } from "../../../javascript/engine/chance.js";
 import { goesOn, take } from "../../../javascript/engine/machine.js";
+import { h } from "./dom.js";
 import { Hand } from "./hand.js";
 import { moveList } from "./moves.js";
 import { Play } from "./play.js";
@@ -13,6 +14,7 @@ const MOST_MILLISECONDS = 150;
 /** @param {Edition} edition */
 export function rehearse(edition) {
   const [began, play] = [performance.now(), Play.begin(edition, true)];
+  const lines = [];
   while (
     goesOn(play.situation) &&
     play.steps.length < MOST_STEPS &&
@@ -23,8 +25,12 @@ export function rehearse(edition) {
       new Hand(edition, picture, state, situation.enabled).marks(play.last.before);
     moveList(play, state, situation.enabled.slice(0, 1), () => {});
     play.record(take(state, situation.enabled[0], inTurn(play.steps.length)));
-    stepLine(play, play.last);
+    lines.push(stepLine(play, play.last));
   }
+  // Laying the lines out loads their fonts.
+  const unseen = h("div", { class: "play" }, h("ol", { class: "story latest" }, lines));
+  document.body.appendChild(unseen).getBoundingClientRect();
+  unseen.remove();
 }
 
 /** Dice that show their faces in turn. @param {number} from @returns {Chance} */
