@@ -19,7 +19,6 @@ from rulespec.version import VERSION
 
 # Each command's module in this package, and its line of help.
 COMMANDS = {
-    "ui": ("ui", "open the workbench: choose, write, check, compare and publish in a browser"),
     "check": ("check", "run the examples, test and prove"),
     "play": ("play", "play at the terminal, or watch"),
     "replay": ("replay", "show a saved trace step by step"),
@@ -30,6 +29,7 @@ COMMANDS = {
     "book": ("book", "write the rulebook"),
     "translate": ("translate", "write the file in which to translate a rulebook"),
     "export": ("export", "write a game or a trace for another tool"),
+    "ui": ("ui", "open the workbench: choose, write, check, compare and publish in a browser"),
     "list": ("listing", "browse the library"),
     "new": ("new", "start a variant"),
     "fmt": ("fmt", "format rules files"),

@@ -78,11 +78,13 @@ def _in_the_authors_words(rules: Rules, argument: str) -> str:
 def promise_words(rules: Rules, finding: Finding) -> str:
     if finding.kind == "builtin":
         return say(_BUILT_IN[finding.name])
+    is_example = finding.kind == "example"
+    if not is_example and (said := passages.split(rules, rules.stack.named[finding.name].prose)[0]):
+        return said
     name = quoted(terms.declared(rules, finding.name))
-    if finding.kind == "example":
+    if is_example:
         return say("The example {name} plays out as written.", name=name)
-    said = passages.split(rules, rules.stack.named[finding.name].prose)[0]
-    return said or say("The promise called {name}.", name=name)
+    return say("The promise called {name}.", name=name)
 
 
 def verdict_words(finding: Finding) -> tuple[str, str]:

@@ -20,6 +20,7 @@ from rulespec.link.stack import Entry
 from rulespec.lower.rules import Rules
 from rulespec.rulebook import settings, terms
 from rulespec.syntax import tree as t
+from rulespec.syntax.scanner import LogicalLine
 from rulespec.workbench import edits
 from rulespec.workbench.folder import Draft
 from rulespec.workbench.jobs import Data, Tell
@@ -44,7 +45,9 @@ def choices(draft: Draft) -> Data:
         )
     own = edits.settings(draft.text)
     loaded = analysis.rules or _without_her_settings(draft)
-    options = [_option(loaded, entry, entry.key in own) for entry in _options(loaded, own)] if loaded else []
+    options = (
+        [_option(loaded, entry, own.get(entry.key)) for entry in _options(loaded, own)] if loaded else []
+    )
     return {"game": game and game.title, "isVariant": ticked is not None, "rules": rules, "options": options}
 
 
@@ -150,12 +153,16 @@ def _options(rules: Rules, own: Collection[str]) -> list[Entry]:
     ]
 
 
-def _option(rules: Rules, entry: Entry, is_own: bool) -> Data:
+def _option(rules: Rules, entry: Entry, own: LogicalLine | None) -> Data:
+    """If the rules load only without her `own` line, it still gives the value that is shown."""
     type_, value = rules.option_type(entry.key), rules.game.options[entry.key].value
     label, more = settings.label(rules, entry)
-    found: Data = {"name": entry.key, "label": label, "more": more, "isOwn": is_own, "kind": "text"}
+    found: Data = {"name": entry.key, "label": label, "more": more, "isOwn": bool(own), "kind": "text"}
     found |= {"value": types.show(value, type_), "allowed": types.written(type_)}
-    if (line := rules.stack.settings.get(entry.key)) and not is_own:
+    line = rules.stack.settings.get(entry.key)
+    if own and not (line and line.place.file == str(rules.asked[0].path)):
+        found["value"] = "".join(token.text for token in own.tokens[3:])
+    elif line and not own:
         found["setBy"] = terms.title_of(rules.stack.texts[line.place.file])
     if isinstance(type_, Scalar) and (type_.kind == "enum" or type_.only):
         listed = [(types.show(each, type_), types.spoken(each, type_)) for each in types.values(type_)]

@@ -98,6 +98,13 @@ def test_options_get_controls_of_their_type_and_bad_values_are_refused(draft):
             choosing.with_option(ours, name, value)
 
 
+def test_settings_that_do_not_go_together_are_shown_and_can_be_put_right(draft):
+    ours = draft('variant "A" of pachisi with teams\nset players = 3\n')
+    (players,) = (each for each in choosing.choices(ours)["options"] if each["name"] == "players")
+    assert (players["value"], players["isOwn"]) == ("3", True)
+    assert choosing.with_option(ours, "players", "4") == ours.text.replace("3", "4")
+
+
 def test_each_recipe_of_the_manual_loads_in_its_game(draft):
     recipes = writing.helps(draft('variant "A" of pachisi\n'))["recipes"]
     assert len(recipes) == 8 and recipes[0]["game"] == "pachisi"

@@ -36,6 +36,13 @@ def refusal(server, request, /, **fields):
     return ask(server, request, **fields)["errors"][0]["code"]
 
 
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def news_of(server, job):
     news = []
     while not (news and "done" in news[-1]):
@@ -184,8 +191,10 @@ def test_stopping_it_leaves_no_process_and_no_temporary_file(folder, tmp_path, s
             time.sleep(0.05)
         process.send_signal(sent)
         assert process.wait(30) == 130 and "Traceback" not in process.stderr.read()
-    alive = psutil.wait_procs(workers, timeout=5)[1]
-    assert not [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] and not os.listdir(scratch)
+    patience = time.monotonic() + 10
+    while any(map(is_alive, workers)) and time.monotonic() < patience:
+        time.sleep(0.05)
+    assert not any(map(is_alive, workers)) and not os.listdir(scratch)
 
 
 def test_no_other_command_loads_it():
